@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "bitmap.h"
+
+int bb_bitmap_check_range(const struct bb_bitmap *map,
+			  const struct bitbloom_range *range)
+{
+	if (!range->count)
+		return -EINVAL;
+	if (range->start >= map->bits || range->count > map->bits - range->start)
+		return -ERANGE;
+	return 0;
+}
+
+static void flip_bit(struct bb_bitmap *map, u64 bit, bool was_set)
+{
+	if (was_set)
+		bb_clear_bit(map->words, bit);
+	else
+		bb_set_bit(map->words, bit);
+	bb_summary_stale(&map->summary, bit, bit + 1);
+}
+
+int bb_bitmap_bits(struct bb_bitmap *map, enum bb_bit_action action,
+		   const u64 *bits, size_t count, u8 *before, size_t *done)
+{
+	size_t i;
+
+	for (i = 0; i < count && bits[i] < map->bits; i++) {
+		bool was_set = bb_test_bit(map->words, bits[i]);
+
+		if (action != BB_TEST && was_set != (action == BB_SET))
+			flip_bit(map, bits[i], was_set);
+		before[i] = was_set;
+	}
+	*done = i;
+	return i < count ? -ERANGE : 0;
+}
+
+void bb_bitmap_fill(struct bb_bitmap *map, const struct bitbloom_range *range,
+		    bool value)
+{
+	u64 from = range->start, end = from + range->count;
+
+	for (;;) {
+		u64 stop = min_t(u64, from + BB_SLICE_BITS, end);
+
+		/* In userspace, pages that are only read take no memory. */
+		if (bb_find_bit(map->words, from, stop, !value) < stop) {
+			bb_fill_bits(map->words, from, stop, value);
+			bb_summary_stale(&map->summary, from, stop);
+		}
+		if (stop == end)
+			return;
+		from = stop;
+		cond_resched();
+	}
+}
+
+int bb_bitmap_fill_ranges(struct bb_bitmap *map,
+			  const struct bitbloom_range *ranges, size_t count,
+			  bool value, size_t *done)
+{
+	for (*done = 0; *done < count; ++*done) {
+		int err = bb_bitmap_check_range(map, &ranges[*done]);
+
+		if (err)
+			return err;
+		if (bb_interrupted())
+			return -EINTR;
+		bb_bitmap_fill(map, &ranges[*done], value);
+	}
+	return 0;
+}
+
+int bb_bitmap_runs(const struct bb_bitmap *map, bool value, u64 from,
+		   struct bitbloom_range *runs, size_t count, size_t *done)
+{
+	for (*done = 0; *done < count && from < map->bits; ++*done) {
+		u64 start = from;
+
+		if (bb_scan_bits(map->words, &start, map->bits, value))
+			return -EINTR;
+		if (start == map->bits)
+			break;
+		/* Not from start: a racing writer could make the run empty. */
+		from = start + 1;
+		if (bb_scan_bits(map->words, &from, map->bits, !value) ||
+		    bb_interrupted())
+			return -EINTR;
+		runs[*done] = (struct bitbloom_range){ start, from - start };
+	}
+	return 0;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A Bloom filter: a table, and the rule for when it may take another key.
+ * Nothing here sleeps. Lookups need no lock; the caller serialises adds.
+ */
+#ifndef BB_FILTER_H
+#define BB_FILTER_H
+
+#include "table.h"
+
+/**
+ * struct bb_filter - a filter in an image
+ * @shape: the image's record of the table, which holds the key count
+ * @table: the table
+ * @seed: for bb_digest()
+ */
+struct bb_filter {
+	struct bitbloom_table *shape;
+	struct bb_table table;
+	u32 seed;
+};
+
+/* Set each byte of @found to 1 if its key may be present, and 0 if it is not. */
+void bb_filter_test(const struct bb_filter *filter,
+		    const struct bb_table_ops *ops, const u64 *digests,
+		    size_t count, u8 *found);
+
+/**
+ * bb_filter_add() - test and add keys, in order
+ * @filter: the filter
+ * @ops: how to probe
+ * @digests: of the keys
+ * @count: of the keys
+ * @found: as bb_filter_test() would have set it just before each add
+ *
+ * A full filter refuses new keys rather than break its promised rate. A key
+ * that is found sets no bit, so it uses no capacity and is never refused.
+ *
+ * Return: how many keys came before the first that was refused.
+ */
+size_t bb_filter_add(struct bb_filter *filter, const struct bb_table_ops *ops,
+		     const u64 *digests, size_t count, u8 *found);
+
+#endif /* BB_FILTER_H */

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "image.h"
+
+/* The bits of the double 1.0. Positive doubles order as their bits do. */
+#define RATE_ONE 0x3ff0000000000000ULL
+
+static const char *check_bitmap(const struct bitbloom_header *header)
+{
+	const struct bitbloom_table *table = &header->table;
+
+	if (header->seed || header->error_rate || table->capacity ||
+	    table->count || table->probes || table->lanes)
+		return "a bitmap must leave the filter's fields zero";
+	if (le64_to_cpu(header->cursor) >= le64_to_cpu(table->bits))
+		return "the cursor must be less than bits";
+	return NULL;
+}
+
+static const char *check_filter(const struct bitbloom_header *header)
+{
+	if (header->cursor)
+		return "a filter must leave the cursor zero";
+	if (le64_to_cpu(header->error_rate) >= RATE_ONE)
+		return "the error rate must be at least 0 and less than 1";
+	return bb_table_check(&header->table);
+}
+
+const char *bb_header_check(const struct bitbloom_header *header)
+{
+	u64 bits = le64_to_cpu(header->table.bits);
+
+	if (header->sequence ||
+	    memchr_inv(header->reserved, 0, sizeof(header->reserved)) ||
+	    memchr_inv(header->table.reserved, 0, sizeof(header->table.reserved)))
+		return "the header's sequence and reserved fields must be zero";
+	if (!bits || bits > BITBLOOM_MAX_BITS)
+		return "bits must be from 1 to 2^40";
+
+	switch (le32_to_cpu(header->type)) {
+	case BITBLOOM_TYPE_BITMAP:
+		return check_bitmap(header);
+	case BITBLOOM_TYPE_BLOOM:
+		return check_filter(header);
+	default:
+		return "the type must be bitmap or Bloom filter";
+	}
+}
+
+void bb_header_empty(struct bitbloom_header *header)
+{
+	WRITE_ONCE(header->cursor, 0);
+	WRITE_ONCE(header->table.count, 0);
+}
+
+static u64 padded_bits(const struct bitbloom_header *header)
+{
+	return round_up(le64_to_cpu(header->table.bits), BITBLOOM_LINE_BITS);
+}
+
+u64 bb_image_size(const struct bitbloom_header *header)
+{
+	return sizeof(*header) + padded_bits(header) / 8;
+}
+
+u64 bb_memory_size(const struct bitbloom_header *header)
+{
+	u64 size = bb_image_size(header);
+
+	if (le32_to_cpu(header->type) == BITBLOOM_TYPE_BITMAP)
+		size += bb_summary_size(le64_to_cpu(header->table.bits));
+	return size;
+}
+
+void bb_image_init(struct bb_image *image, void *memory)
+{
+	struct bitbloom_header *header = memory;
+
+	image->header = header;
+	image->size = bb_image_size(header);
+	image->type = le32_to_cpu(header->type);
+	image->words = (unsigned long *)(header + 1);
+	image->bits = le64_to_cpu(header->table.bits);
+
+	if (image->type == BITBLOOM_TYPE_BITMAP) {
+		image->bitmap.words = image->words;
+		image->bitmap.bits = image->bits;
+		image->bitmap.cursor = &header->cursor;
+		bb_summary_init(&image->bitmap.summary, image->words,
+				image->bits, memory + image->size);
+	} else {
+		image->filter.shape = &header->table;
+		image->filter.seed = le32_to_cpu(header->seed);
+		bb_table_init(&image->filter.table, &header->table,
+			      image->words, 0);
+	}
+}
+
+const char *bb_image_check(const struct bb_image *image)
+{
+	u64 end = padded_bits(image->header);
+
+	if (bb_find_bit(image->words, image->bits, end, true) < end)
+		return "a bit past the end is set";
+	return NULL;
+}
+
+void bb_image_flush(struct bb_image *image)
+{
+	bb_zero_bits(image->words, image->bits);
+	bb_header_empty(image->header);
+	if (image->type == BITBLOOM_TYPE_BITMAP)
+		bb_summary_stale(&image->bitmap.summary, 0, image->bits);
+}

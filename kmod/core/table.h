@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A table turns a digest into bits.
+ *
+ * Each probe picks one 512-bit cache line, cut into equal lanes, and one bit
+ * in every lane. Eight bits then cost one cache miss instead of eight, for a
+ * few percent more memory. The textbook filter is the case where a line is a
+ * single bit.
+ */
+#ifndef BB_TABLE_H
+#define BB_TABLE_H
+
+#include "bits.h"
+
+/*
+ * A digest is stirred twice for each probe: once for the line, once for the
+ * pattern of bits in it. Stirring is one-to-one, so probes stay as distinct as
+ * digests are; double hashing would ruin small filters with low rates.
+ */
+#define BB_STIR(state) (((state) ^ (state) >> 32) * 0xd6e8feb86659fd93ULL)
+
+/* A product's lowest bits are its weakest, so lanes skip them. */
+#define BB_PATTERN_SKIP 16
+
+/**
+ * struct bb_table - a struct bitbloom_table, ready to probe
+ * @words: the bits
+ * @lines: how many lines they make
+ * @salt: mixed into digests, so that tables of one filter err independently
+ * @probes: lines for each key
+ * @lanes: bits for each line
+ * @lane_shift: log2 of the bits in a lane
+ */
+struct bb_table {
+	unsigned long *words;
+	u64 lines;
+	u64 salt;
+	u32 probes;
+	u32 lanes;
+	u32 lane_shift;
+};
+
+/**
+ * struct bb_table_ops - one way to probe a table; all give the same bits
+ * @test: set each byte of @found to whether all its digest's bits are set
+ * @add: the same, and set those bits, in order. Returns how many were not found.
+ *	The caller keeps other writers out.
+ */
+struct bb_table_ops {
+	void (*test)(const struct bb_table *table, const u64 *digests,
+		     size_t count, u8 *found);
+	size_t (*add)(const struct bb_table *table, const u64 *digests,
+		      size_t count, u8 *found);
+};
+
+/* On test_bit() and set_bit(). Safe in any context. */
+extern const struct bb_table_ops bb_scalar_ops;
+
+/* @number is the table's place in its filter. */
+void bb_table_init(struct bb_table *table, const struct bitbloom_table *shape,
+		   unsigned long *words, unsigned int number);
+
+/* Why a filter cannot have this shape, or NULL. */
+const char *bb_table_check(const struct bitbloom_table *shape);
+
+#endif /* BB_TABLE_H */

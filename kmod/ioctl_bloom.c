@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands on Bloom filters. */
+#include <linux/slab.h>
+
+#include "core/hash.h"
+#include "ioctl.h"
+
+#define SLICE_KEYS 128
+#define SLICE_BYTES (200 * BB_HASH_BLOCK)
+
+/**
+ * struct key_slice - some keys on their way through the kernel
+ * @keys: where the first one is
+ * @count: as many as fit in @bytes, or one that is longer than that
+ * @size: of them all
+ * @done: how many the filter has handled
+ * @digests: of each
+ * @sizes: of each
+ * @found: the result for each
+ * @bytes: a copy of them
+ */
+struct key_slice {
+	const u8 __user *keys;
+	size_t count;
+	size_t size;
+	size_t done;
+	u64 digests[SLICE_KEYS];
+	u32 sizes[SLICE_KEYS];
+	u8 found[SLICE_KEYS];
+	u8 bytes[SLICE_BYTES];
+};
+
+/* Choose the next slice. It stops short of a bad key, which then fails alone. */
+static int plan_slice(const struct bitbloom_ioc_keys *batch,
+		      struct key_slice *slice)
+{
+	size_t most = min_t(u64, batch->count - batch->out_done, SLICE_KEYS);
+
+	if (!batch->key_sizes)
+		memset32(slice->sizes, batch->key_size, most);
+	else if (copy_from_user(slice->sizes,
+				bb_user_item(batch->key_sizes, u32,
+					     batch->out_done),
+				most * sizeof(u32)))
+		return -EFAULT;
+
+	slice->size = 0;
+	for (slice->count = 0; slice->count < most; slice->count++) {
+		u32 size = slice->sizes[slice->count];
+
+		if (!bb_key_size_valid(size))
+			return slice->count ? 0 : -EMSGSIZE;
+		if (slice->count && slice->size + size > SLICE_BYTES)
+			break;
+		slice->size += size;
+	}
+	return 0;
+}
+
+/* A long key streams through the buffer, so it costs no memory. */
+static int hash_long_key(struct key_slice *slice, u32 seed)
+{
+	struct bb_hash hash = bb_hash_begin(slice->size, seed);
+	size_t at;
+
+	for (at = 0; slice->size - at > SLICE_BYTES; at += SLICE_BYTES) {
+		int err = bb_copy_in(slice->bytes, slice->keys + at, SLICE_BYTES);
+
+		if (err)
+			return err;
+		bb_hash_blocks(&hash, slice->bytes, SLICE_BYTES);
+	}
+	if (copy_from_user(slice->bytes, slice->keys + at,
+			   min_t(size_t, slice->size - at, SLICE_BYTES)))
+		return -EFAULT;
+	slice->digests[0] = bb_hash_end(&hash, slice->bytes, slice->size - at);
+	return 0;
+}
+
+static int hash_slice(struct key_slice *slice, u32 seed)
+{
+	const u8 *key = slice->bytes;
+
+	if (slice->size > SLICE_BYTES)
+		return hash_long_key(slice, seed);
+	if (copy_from_user(slice->bytes, slice->keys, slice->size))
+		return -EFAULT;
+	for (size_t i = 0; i < slice->count; key += slice->sizes[i++])
+		slice->digests[i] = bb_digest(key, slice->sizes[i], seed);
+	return 0;
+}
+
+/* Hashing is part of the step, since a swap may change the seed. */
+static int step_keys(struct bb_call *call, struct bb_store *store, void *data)
+{
+	struct bb_filter *filter = &store->image.filter;
+	struct key_slice *slice = data;
+	int err = hash_slice(slice, filter->seed);
+
+	if (err)
+		return err;
+	slice->done = slice->count;
+	if (call->number == BITBLOOM_IOC_ADD_KEYS)
+		slice->done = bb_filter_add(filter, &bb_scalar_ops,
+					    slice->digests, slice->count,
+					    slice->found);
+	else
+		bb_filter_test(filter, &bb_scalar_ops, slice->digests,
+			       slice->count, slice->found);
+	return 0;
+}
+
+static int run_slice(struct bb_call *call, struct key_slice *slice)
+{
+	enum bb_access access = call->number == BITBLOOM_IOC_ADD_KEYS ? BB_WRITE :
+									BB_READ;
+	struct bitbloom_ioc_keys *batch = &call->keys;
+	int err = plan_slice(batch, slice);
+
+	if (!err)
+		err = bb_with_store(call, access, BITBLOOM_TYPE_BLOOM,
+				    step_keys, slice);
+	if (!err)
+		err = bb_report(batch->results, &batch->out_done, slice->found,
+				slice->done);
+	if (err)
+		return err;
+	slice->keys += slice->size;
+	return slice->done < slice->count ? -ENOSPC : 0;
+}
+
+int bb_ioctl_keys(struct bb_call *call)
+{
+	struct bitbloom_ioc_keys *batch = &call->keys;
+	struct key_slice *slice;
+	int err;
+
+	batch->out_done = 0;
+	if (batch->reserved)
+		return bb_invalid(call, "reserved must be zero");
+	if (batch->key_sizes && batch->key_size)
+		return bb_invalid(call, "give key_sizes or key_size, not both");
+	slice = kmalloc(sizeof(*slice), GFP_KERNEL);
+	if (!slice)
+		return -ENOMEM;
+
+	slice->keys = u64_to_user_ptr(batch->keys);
+	do
+		err = run_slice(call, slice);
+	while (!err && batch->out_done < batch->count);
+	kfree(slice);
+	return err;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/err.h>
+#include <linux/rcupdate.h>
+#include <linux/slab.h>
+
+#include "object.h"
+
+/* One counter for all, so that a number names one stay of one store. */
+static atomic_t last_sequence;
+
+static struct bb_store *locked_store(struct bb_object *object)
+{
+	return rcu_dereference_protected(object->store,
+					 lockdep_is_held(&object->lock));
+}
+
+/* Tell mappings of @store that it is no longer what they mapped. */
+static u32 stamp(struct bb_store *store)
+{
+	u32 sequence = atomic_inc_return(&last_sequence);
+
+	WRITE_ONCE(store->image.header->sequence, sequence);
+	/* Before any later write to the bits; pairs with bb_view_end(). */
+	smp_wmb();
+	return sequence;
+}
+
+/* Make @store the object's, and return the one that was. */
+static struct bb_store *exchange(struct bb_object *object, struct bb_store *store)
+{
+	struct bb_store *old = locked_store(object);
+
+	rcu_assign_pointer(object->store, store);
+	old->unseen = get_state_synchronize_rcu();
+	/* A reader that sees this sees the store; pairs with bb_view_begin(). */
+	smp_store_release(&object->sequence, stamp(store));
+	/* As in stamp(). */
+	smp_wmb();
+	return old;
+}
+
+struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *store)
+{
+	struct bb_object *object = kzalloc(sizeof(*object), GFP_KERNEL_ACCOUNT);
+
+	if (!object)
+		return NULL;
+	mutex_init(&object->lock);
+	kref_init(&object->refs);
+	object->name = *name;
+	object->sequence = stamp(store);
+	kref_get(&store->refs);
+	RCU_INIT_POINTER(object->store, store);
+	return object;
+}
+
+static void object_release(struct kref *refs)
+{
+	struct bb_object *object = container_of(refs, struct bb_object, refs);
+
+	bb_store_put(rcu_dereference_protected(object->store, true));
+	mutex_destroy(&object->lock);
+	kfree(object);
+}
+
+void bb_object_put(struct bb_object *object)
+{
+	kref_put(&object->refs, object_release);
+}
+
+static int check_usable(const struct bb_object *object,
+			const struct bb_store *store, u32 type)
+{
+	if (READ_ONCE(object->destroyed))
+		return -EIDRM;
+	return type && type != store->image.type ? -EMEDIUMTYPE : 0;
+}
+
+static struct bb_store *lock_nested(struct bb_object *object, u32 type,
+				    unsigned int depth)
+{
+	int err = mutex_lock_killable_nested(&object->lock, depth);
+
+	if (err)
+		return ERR_PTR(err);
+	err = check_usable(object, locked_store(object), type);
+	if (err) {
+		bb_object_unlock(object);
+		return ERR_PTR(err);
+	}
+	return locked_store(object);
+}
+
+struct bb_store *bb_object_lock(struct bb_object *object, u32 type)
+{
+	return lock_nested(object, type, 0);
+}
+
+void bb_object_unlock(struct bb_object *object)
+{
+	mutex_unlock(&object->lock);
+}
+
+int bb_view_begin(struct bb_object *object, u32 type, struct bb_view *view)
+{
+	int err;
+
+	rcu_read_lock();
+	do {
+		/* Pairs with exchange(). */
+		view->sequence = smp_load_acquire(&object->sequence);
+		view->store = rcu_dereference(object->store);
+	} while (!kref_get_unless_zero(&view->store->refs));
+	rcu_read_unlock();
+
+	err = check_usable(object, view->store, type);
+	if (err)
+		bb_store_put(view->store);
+	return err;
+}
+
+bool bb_view_end(struct bb_object *object, struct bb_view *view)
+{
+	bool valid;
+
+	/* The bits were read before the sequence is; pairs with exchange(). */
+	smp_rmb();
+	valid = READ_ONCE(object->sequence) == view->sequence;
+	bb_store_put(view->store);
+	return valid;
+}
+
+int bb_object_replace(struct bb_object *object, struct bb_store *store)
+{
+	struct bb_store *old = bb_object_lock(object, 0);
+
+	if (IS_ERR(old))
+		return PTR_ERR(old);
+	kref_get(&store->refs);
+	stamp(exchange(object, store));
+	bb_object_unlock(object);
+	bb_store_put(old);
+	return 0;
+}
+
+int bb_object_swap(struct bb_object *a, struct bb_object *b)
+{
+	struct bb_store *of_a, *of_b;
+
+	if (a == b)
+		return 0;
+	if (a > b)
+		swap(a, b);
+
+	of_a = bb_object_lock(a, 0);
+	if (IS_ERR(of_a))
+		return PTR_ERR(of_a);
+	of_b = lock_nested(b, 0, SINGLE_DEPTH_NESTING);
+	if (!IS_ERR(of_b)) {
+		exchange(b, exchange(a, of_b));
+		bb_object_unlock(b);
+	}
+	bb_object_unlock(a);
+	return PTR_ERR_OR_ZERO(of_b);
+}
+
+void bb_object_mark_destroyed(struct bb_object *object)
+{
+	WRITE_ONCE(object->destroyed, true);
+	stamp(locked_store(object));
+}

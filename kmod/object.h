@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An object is what a name or a descriptor refers to: a lock, and a store that
+ * a load or a swap can replace under its users.
+ *
+ * Lock order: object locks by address, then the lock of the names, then that of
+ * the accounts. Writers copy from userspace under an object's lock, so mmap(),
+ * which runs under mmap_lock, must not take it.
+ */
+#ifndef BB_OBJECT_H
+#define BB_OBJECT_H
+
+#include <linux/mutex.h>
+#include <linux/rbtree.h>
+
+#include "store.h"
+
+/* A name, padded with NULs, among those of one user. */
+struct bb_name {
+	kuid_t owner;
+	char text[BITBLOOM_NAME_SIZE];
+};
+
+/**
+ * struct bb_object - a bitmap or a filter
+ * @store: its state; never NULL
+ * @sequence: changes after @store does, and is copied into the image's header
+ * @destroyed: its name is gone, so it takes no more calls
+ * @lock: held to write to the store or to change the fields above
+ * @refs: the table of names, and each descriptor
+ * @name: the text is empty if it is anonymous
+ * @node: in the table of names
+ */
+struct bb_object {
+	struct bb_store __rcu *store;
+	u32 sequence;
+	bool destroyed;
+	struct mutex lock;
+	struct kref refs;
+	struct bb_name name;
+	struct rb_node node;
+};
+
+/**
+ * struct bb_view - a reader's hold on an object's store
+ * @store: referenced
+ * @sequence: the object's, no newer than @store
+ */
+struct bb_view {
+	struct bb_store *store;
+	u32 sequence;
+};
+
+/* Takes its own reference to @store. Returns NULL if out of memory. */
+struct bb_object *bb_object_new(const struct bb_name *name,
+				struct bb_store *store);
+void bb_object_put(struct bb_object *object);
+
+/*
+ * Both of these take a type to insist on, or 0 for any. They fail with -EIDRM
+ * or -EMEDIUMTYPE, and the first also with -EINTR.
+ */
+struct bb_store *bb_object_lock(struct bb_object *object, u32 type);
+int bb_view_begin(struct bb_object *object, u32 type, struct bb_view *view);
+
+void bb_object_unlock(struct bb_object *object);
+
+/*
+ * Returns false if what was read must be read again. A store that was swapped
+ * away may have been emptied since, and would give false negatives.
+ */
+bool bb_view_end(struct bb_object *object, struct bb_view *view);
+
+/* These fail as bb_object_lock() does. The first takes its own reference. */
+int bb_object_replace(struct bb_object *object, struct bb_store *store);
+int bb_object_swap(struct bb_object *a, struct bb_object *b);
+
+/* The caller holds the lock. */
+void bb_object_mark_destroyed(struct bb_object *object);
+
+#endif /* BB_OBJECT_H */

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A store is an image in kernel memory. It is counted apart from its object
+ * because a swap moves it to another, and a mapping may outlive both.
+ */
+#ifndef BB_STORE_H
+#define BB_STORE_H
+
+#include <linux/kref.h>
+
+#include "core/image.h"
+#include "memory.h"
+
+/**
+ * struct bb_store - an image and its memory
+ * @image: the parts
+ * @memory: holds the image and its derived data
+ * @refs: its object, each mapping, and each call that is reading it
+ * @unseen: RCU cookie; after that grace period, no reader can still find this
+ *	store through an object that it has left
+ */
+struct bb_store {
+	struct bb_image image;
+	struct bb_memory memory;
+	struct kref refs;
+	unsigned long unseen;
+};
+
+/*
+ * Copy in and check an image of which @size bytes are given. Returns the store
+ * or an ERR_PTR(); with -EINVAL, *@reason says what is wrong.
+ */
+struct bb_store *bb_store_load(kuid_t owner, const void __user *from, u64 size,
+			       const char **reason);
+
+/* Copy out the image. The caller keeps writers away. */
+int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros);
+
+/* A copy of the header as it would be saved. */
+void bb_store_header(const struct bb_store *store,
+		     struct bitbloom_header *header);
+
+/* May sleep. */
+void bb_store_put(struct bb_store *store);
+
+#endif /* BB_STORE_H */
