@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+#ifndef BLOOM_H
+#define BLOOM_H
+
+#include "verbs.h"
+
+/**
+ * struct tally - what an add has done
+ * @keys: of the input that are now in the filter
+ * @fresh: those that were not before; printed if @print
+ * @print: see @fresh
+ */
+struct tally {
+	uint64_t keys;
+	struct listing fresh;
+	bool print;
+};
+
+/* Add every key. One that is refused becomes the input's error. */
+void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally);
+
+#endif /* BLOOM_H */

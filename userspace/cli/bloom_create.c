@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* bloom create. */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bloom.h"
+#include "number.h"
+
+#define TEXTBOOK (OPTION(BITS) | OPTION(HASHES))
+#define SIZED (OPTION(CAPACITY) | OPTION(ERROR_RATE))
+
+static struct bitbloom_bloom_spec parse_spec(const struct command *command)
+{
+	struct bitbloom_bloom_spec spec = { .has_seed = given(command, SEED) };
+	const char *const *value = command->value;
+
+	refuse_together(command, OPTION(LIKE), TEXTBOOK | SIZED | OPTION(SEED),
+			"--like takes all of that from the other filter");
+	refuse_together(command, TEXTBOOK, SIZED,
+			"a textbook filter has no capacity and promises no rate");
+	if (given(command, BITS) != given(command, HASHES))
+		die("a textbook filter needs both --bits M and --hashes K");
+	if (given(command, CAPACITY))
+		spec.capacity = parse_number("--capacity", value[OPT_CAPACITY],
+					     1, BITBLOOM_MAX_BITS);
+	if (given(command, ERROR_RATE))
+		spec.error_rate = parse_rate("--error-rate",
+					     value[OPT_ERROR_RATE]);
+	if (given(command, SEED))
+		spec.seed = parse_number("--seed", value[OPT_SEED], 0,
+					 UINT32_MAX);
+	if (given(command, BITS)) {
+		spec.bits = parse_number("--bits", value[OPT_BITS], 1,
+					 BITBLOOM_MAX_BITS);
+		spec.hashes = parse_number("--hashes", value[OPT_HASHES], 1,
+					   BITBLOOM_MAX_PROBES);
+	}
+	return spec;
+}
+
+static struct bitbloom *create_filter(const struct command *command,
+				      const char *where,
+				      const struct bitbloom_bloom_spec *spec)
+{
+	struct bitbloom *filter, *model;
+
+	if (!given(command, LIKE)) {
+		check(bitbloom_bloom_create(where, spec, create_flags(command),
+					    &filter));
+		return filter;
+	}
+	model = open_typed(command->value[OPT_LIKE], 0, BITBLOOM_TYPE_BLOOM,
+			   NULL);
+	check(bitbloom_create_like(where, model, create_flags(command), &filter));
+	bitbloom_close(model);
+	return filter;
+}
+
+static void end_source(struct input *input)
+{
+	if (input->error[0])
+		die("%s; nothing was created", input->error);
+	input_close(input);
+}
+
+/* Keys from a pipe wait here while they are counted. It has no name to leave. */
+static FILE *open_spool(void)
+{
+	char path[PATH_MAX];
+	FILE *spool;
+
+	snprintf(path, sizeof(path), "%s/bitbloom-XXXXXX",
+		 getenv("TMPDIR") ?: "/tmp");
+	spool = fdopen(mkstemp(path), "w+");
+	if (!spool || unlink(path))
+		die("cannot keep the keys in %s while counting them; set TMPDIR, or give --capacity",
+		    path);
+	return spool;
+}
+
+/* Count a source's keys. If it cannot be read again, return a copy of them. */
+static FILE *count_keys(const char *path, char terminator, uint64_t *count)
+{
+	struct input *input = input_from_path(path, terminator);
+	bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
+	FILE *spool = input->regular && !standard ? NULL : open_spool();
+
+	while (input_next(input)) {
+		*count += input->count;
+		for (size_t i = 0; spool && i < input->count; i++) {
+			fwrite_unlocked(input->items[i].data, 1,
+					input->items[i].size, spool);
+			putc_unlocked('\0', spool);
+		}
+		if (spool && fflush(spool))
+			die("cannot keep the keys while counting them: %m; set TMPDIR, or give --capacity");
+	}
+	if (spool && (ferror(spool) || fseek(spool, 0, SEEK_SET)))
+		die("cannot keep the keys while counting them; set TMPDIR, or give --capacity");
+	end_source(input);
+	return spool;
+}
+
+static struct input *open_source(const char *path, char terminator, FILE *spool)
+{
+	struct input *input;
+
+	if (!spool)
+		return input_from_path(path, terminator);
+	input = input_from_fd(dup(fileno(spool)), path, '\0');
+	fclose(spool);
+	return input;
+}
+
+/* Built in private memory, so that a failure leaves nothing half made. */
+static int create_from(const struct command *command,
+		       struct bitbloom_bloom_spec *spec, bool counted)
+{
+	char terminator = key_terminator(command);
+	struct tally tally = {};
+	struct bitbloom *filter;
+	size_t sources = 0;
+	FILE **spools;
+
+	refuse_to_overwrite(command);
+	while (command->from[sources])
+		sources++;
+	spools = check_memory(calloc(sources, sizeof(*spools)));
+	for (size_t i = 0; counted && i < sources; i++)
+		spools[i] = count_keys(command->from[i], terminator,
+				       &spec->capacity);
+	if (counted && !spec->capacity)
+		spec->capacity = 1;
+
+	filter = create_filter(command, NULL, spec);
+	for (size_t i = 0; i < sources; i++) {
+		struct input *input = open_source(command->from[i], terminator,
+						  spools[i]);
+
+		add_keys(filter, input, &tally);
+		end_source(input);
+	}
+	free(spools);
+	return finish_creating(command, filter);
+}
+
+int run_bloom_create(const struct command *command)
+{
+	struct bitbloom_bloom_spec spec = parse_spec(command);
+	bool has_size = command->given &
+			(OPTION(CAPACITY) | OPTION(LIKE) | TEXTBOOK);
+
+	if (given(command, FROM))
+		return create_from(command, &spec, !has_size);
+	if (!has_size)
+		die("give the filter's size: --capacity N, --from FILE, --like OBJ, or --bits M --hashes K");
+	return check(bitbloom_close(
+		create_filter(command, command->arguments[0], &spec)));
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The table of verbs, which drives both dispatch and help. */
+#include <argp.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "verbs.h"
+
+#define MANY INT_MAX
+#define RANGES_HELP \
+	"A RANGE is 7, 10-19 (inclusive) or 10+10; commas join several. With none, they are read from standard input."
+#define KEYS_HELP "With no KEY, each line of standard input is one."
+#define SELECTING (OPTION(INVERT) | OPTION(COUNT))
+
+/* clang-format off */
+static const struct verb verbs[] = {
+	{ "list", run_list, "", 0, 0, OPTION(ALL),
+	  "List your objects in the kernel" },
+	{ "info", run_info, "OBJ", 1, 1, 0,
+	  "Show an object's size, fill and promises" },
+	{ "save", run_save, "NAME FILE", 2, 2, 0,
+	  "Write an object to a file\vFILE is replaced atomically; - is standard output." },
+	{ "load", run_load, "NAME FILE", 2, 2, 0,
+	  "Create or replace an object from a file\vUsers of NAME see the old content or the new, whole; - is standard input." },
+	{ "swap", run_swap, "NAME NAME", 2, 2, 0,
+	  "Exchange two objects atomically" },
+	{ "flush", run_flush, "OBJ", 1, 1, 0,
+	  "Empty an object" },
+	{ "destroy", run_destroy, "OBJ", 1, 1, 0,
+	  "Remove an object" },
+	{ "union", run_union, "OUT A B...", 3, MANY, OPTION(FORCE),
+	  "Create OUT from what is in any input\vFilters must have been made --like each other." },
+	{ "intersect", run_intersect, "OUT A B...", 3, MANY, OPTION(FORCE),
+	  "Create OUT from what is in every input\vFilters must have been made --like each other." },
+	{ "subtract", run_subtract, "OUT A B...", 3, MANY, OPTION(FORCE),
+	  "Create OUT from the blocks only in A" },
+	{ "xor", run_xor, "OUT A B...", 3, MANY, OPTION(FORCE),
+	  "Create OUT from the blocks that differ\vWith more than two inputs: those set in an odd number of them." },
+
+	{ "bitmap create", run_bitmap_create, "OBJ --bits N", 1, 1, OPTION(BITS) | OPTION(FORCE),
+	  "Make a bitmap with every block free" },
+	{ "bitmap set", run_bitmap_set, "OBJ [RANGE...]", 1, MANY, 0,
+	  "Mark blocks used\v" RANGES_HELP },
+	{ "bitmap clear", run_bitmap_clear, "OBJ [RANGE...]", 1, MANY, 0,
+	  "Mark blocks free\v" RANGES_HELP },
+	{ "bitmap test", run_bitmap_test, "OBJ [RANGE...]", 1, MANY, SELECTING,
+	  "Print the blocks that are set\v" RANGES_HELP },
+	{ "bitmap count", run_bitmap_count, "OBJ", 1, 1, 0,
+	  "Print the number of set bits" },
+	{ "bitmap dump", run_bitmap_dump, "OBJ", 1, 1, OPTION(FREE),
+	  "Print the set ranges, ascending" },
+	{ "bitmap alloc", run_bitmap_alloc, "OBJ COUNT", 2, 2,
+	  OPTION(POLICY) | OPTION(GOAL) | OPTION(ALIGN),
+	  "Take a free extent, and print it\vfirst is the lowest that fits, next goes on from the previous allocation, best is the smallest run that fits, and worst the largest." },
+	{ "bitmap free", run_bitmap_free, "OBJ RANGE...", 1, MANY, 0,
+	  "Give extents back\vIf any block is free already, none is freed. " RANGES_HELP },
+
+	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
+	  OPTION(CAPACITY) | OPTION(FROM) | OPTION(ERROR_RATE) | OPTION(SEED) | OPTION(LIKE) |
+	  OPTION(BITS) | OPTION(HASHES) | OPTION(ZERO) | OPTION(FORCE),
+	  "Make a Bloom filter\vGive its size with --capacity, --like, or --bits and --hashes. With --from alone, the capacity is the number of keys in the files." },
+	{ "bloom add", run_bloom_add, "OBJ [KEY...]", 1, MANY, OPTION(NEW) | OPTION(ZERO),
+	  "Add keys\v" KEYS_HELP " A full filter refuses new keys and keeps the rest." },
+	{ "bloom test", run_bloom_test, "OBJ [KEY...]", 1, MANY, SELECTING | OPTION(ZERO),
+	  "Print the keys that may be present\v" KEYS_HELP },
+};
+
+/* clang-format on */
+
+#define for_each_verb(verb)                   \
+	for (const struct verb *verb = verbs; \
+	     verb < verbs + ARRAY_SIZE(verbs); verb++)
+
+/* What follows "@group " in a verb's name, or NULL if it is in no such group. */
+static const char *within_group(const struct verb *verb, const char *group)
+{
+	size_t length = strlen(group);
+
+	return !strncmp(verb->name, group, length) && verb->name[length] == ' ' ?
+		       verb->name + length + 1 :
+		       NULL;
+}
+
+static int print_help(FILE *to, const char *group)
+{
+	fputs("Usage: bitbloom COMMAND [OPTION...] ARGUMENT...\n\n", to);
+	for_each_verb(verb)
+		if (!group || within_group(verb, group))
+			fprintf(to, "  %s %-*s %.*s\n", verb->name,
+				33 - (int)strlen(verb->name), verb->usage,
+				(int)strcspn(verb->help, "\v"), verb->help);
+	fputs("\nOBJ is an object in the kernel if it is a plain name, and a file if it has a\n"
+	      "'/' or a '.'. Files need neither the module nor root.\n"
+	      "Counts take k M G T (powers of 1000) and Ki Mi Gi Ti (of 1024).\n"
+	      "Exit status: 0 done, 1 a test selected nothing, 2 an error.\n"
+	      "See 'bitbloom COMMAND --help' for options, and --version for the version.\n",
+	      to);
+	return to == stdout ? EXIT_DONE : EXIT_ERROR;
+}
+
+static void print_version(FILE *to, struct argp_state *state)
+{
+	fprintf(to, "bitbloom %s\n", bitbloom_version());
+}
+
+static bool asks_for_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") ||
+	       !strcmp(word, "help");
+}
+
+/* No verb matched: explain, or help. */
+static int run_no_verb(char **words)
+{
+	const char *group = NULL;
+
+	for_each_verb(verb)
+		if (*words && within_group(verb, *words))
+			group = *words;
+	words += !!group;
+
+	if (!*words)
+		return print_help(stderr, group);
+	if (asks_for_help(*words))
+		return print_help(stdout, group);
+	if (!strcmp(*words, "--version") || !strcmp(*words, "-V")) {
+		print_version(stdout, NULL);
+		return EXIT_DONE;
+	}
+	die("unknown command '%s%s%s'; see 'bitbloom --help'", group ?: "",
+	    group ? " " : "", *words);
+}
+
+/* How many of @words name this verb: 1, 2, or 0 if they do not. */
+static int match(const struct verb *verb, char **words)
+{
+	const char *rest = *words ? within_group(verb, *words) : NULL;
+
+	if (rest)
+		return words[1] && !strcmp(rest, words[1]) ? 2 : 0;
+	return *words && !strcmp(verb->name, *words);
+}
+
+static int run(int argc, char **argv)
+{
+	static struct command command;
+
+	if (argc > 1 && !strcmp(argv[1], "--json")) {
+		command.given = OPTION(JSON);
+		argc--;
+		argv++;
+	}
+	for_each_verb(verb) {
+		int words = match(verb, argv + 1);
+
+		if (words) {
+			parse_command(verb, argc - words, argv + words, &command);
+			return verb->run(&command);
+		}
+	}
+	return run_no_verb(argv + 1);
+}
+
+/* Otherwise an object's file could get such a number, and be printed into. */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 &&
+		    open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
+			exit(EXIT_ERROR);
+}
+
+int main(int argc, char **argv)
+{
+	const char *simd = getenv("BITBLOOM_SIMD");
+
+	occupy_closed_streams();
+	output_init();
+	/* A file size limit is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	argp_program_version_hook = print_version;
+	if (simd)
+		check(bitbloom_use_simd(simd));
+	return output_finish(run(argc, argv));
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The verbs that move, empty, remove and combine whole objects. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "verbs.h"
+
+/* Where the usage says FILE, even a plain name is one. To free(). */
+static char *as_file(const char *path)
+{
+	char *where = NULL;
+
+	if (asprintf(&where, "%s%s", strpbrk(path, "/.") ? "" : "./", path) < 0)
+		where = NULL;
+	return check_memory(where);
+}
+
+int run_save(const struct command *command)
+{
+	struct bitbloom *object = open_object(command->arguments[0], 0);
+	const char *path = command->arguments[1];
+	char *file = as_file(path);
+
+	if (strcmp(path, "-") && strcmp(path, "/dev/stdout"))
+		check(bitbloom_save(object, file, BITBLOOM_REPLACE));
+	else if (isatty(STDOUT_FILENO))
+		die("a saved object is not text; redirect the output, or name a file");
+	else
+		check(bitbloom_write_stream(object, STDOUT_FILENO));
+	free(file);
+	return check(bitbloom_close(object));
+}
+
+int run_load(const struct command *command)
+{
+	char *file = as_file(command->arguments[1]);
+	struct bitbloom *object;
+
+	if (strcmp(command->arguments[1], "-"))
+		object = open_object(file, 0);
+	else
+		check(bitbloom_read_stream(STDIN_FILENO, &object));
+	check(bitbloom_save(object, command->arguments[0], BITBLOOM_REPLACE));
+	free(file);
+	return check(bitbloom_close(object));
+}
+
+int run_swap(const struct command *command)
+{
+	return check(bitbloom_swap(command->arguments[0], command->arguments[1]));
+}
+
+int run_flush(const struct command *command)
+{
+	struct bitbloom *object = open_object(command->arguments[0],
+					      BITBLOOM_WRITE);
+
+	check(bitbloom_flush(object));
+	return check(bitbloom_close(object));
+}
+
+int run_destroy(const struct command *command)
+{
+	return check(bitbloom_destroy(command->arguments[0]));
+}
+
+static const char *combining_remedy(int err, struct bitbloom *first)
+{
+	struct bitbloom_shape shape;
+
+	if (err == -ENOSPC)
+		return "; make the inputs with a --capacity that holds them all";
+	if (err == -ENOTSUP)
+		return "; to find the keys that it lacks, use 'bloom test -v'";
+	if (err != -EMEDIUMTYPE || bitbloom_shape(first, &shape))
+		return "";
+	return shape.type == BITBLOOM_TYPE_BLOOM ?
+		       "; filters combine when one is made with 'bloom create --like' the other" :
+		       "; bitmaps combine when they are made with the same --bits";
+}
+
+static int combine(const struct command *command, enum bitbloom_operator how)
+{
+	size_t count = command->count - 1;
+	struct bitbloom **inputs = check_memory(calloc(count, sizeof(*inputs)));
+	struct bitbloom *result;
+	int err;
+
+	refuse_to_overwrite(command);
+	for (size_t i = 0; i < count; i++)
+		inputs[i] = open_object(command->arguments[i + 1], 0);
+	err = bitbloom_combine(how, inputs, count, &result);
+	if (err)
+		die("%s%s", bitbloom_last_error(),
+		    combining_remedy(err, inputs[0]));
+	for (size_t i = 0; i < count; i++)
+		bitbloom_close(inputs[i]);
+	free(inputs);
+	return finish_creating(command, result);
+}
+
+int run_union(const struct command *command)
+{
+	return combine(command, BITBLOOM_UNION);
+}
+
+int run_intersect(const struct command *command)
+{
+	return combine(command, BITBLOOM_INTERSECT);
+}
+
+int run_subtract(const struct command *command)
+{
+	return combine(command, BITBLOOM_SUBTRACT);
+}
+
+int run_xor(const struct command *command)
+{
+	return combine(command, BITBLOOM_XOR);
+}

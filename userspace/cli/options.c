@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <argp.h>
+
+#include "options.h"
+#include "output.h"
+
+/* argp takes a key that is not a letter for an option with no short form. */
+#define LONG_ONLY 256
+
+static const struct argp_option all_options[OPTION_IDS] = {
+	[OPT_JSON] = { "json", 0, NULL, .doc = "Report in JSON" },
+	[OPT_FORCE] = { "force", 0, NULL,
+			.doc = "Replace the object if it exists" },
+	[OPT_ALL] = { "all", 0, NULL,
+		      .doc = "Every user's, as UID:NAME (root only)" },
+	[OPT_BITS] = { "bits", 0, "N", .doc = "Exactly N bits, up to 1Ti" },
+	[OPT_FREE] = { "free", 0, NULL, .doc = "The clear ranges instead" },
+	[OPT_POLICY] = { "policy", 0, "POLICY",
+			 .doc = "first (the default), next, best or worst" },
+	[OPT_GOAL] = { "goal", 0, "N",
+		       .doc = "Search from block N, and wrap (first and next)" },
+	[OPT_ALIGN] = { "align", 0, "N",
+			.doc = "Start at a multiple of N, a power of two" },
+	[OPT_CAPACITY] = { "capacity", 0, "N", .doc = "Take N distinct keys" },
+	[OPT_FROM] = { "from", 0, "FILE",
+		       .doc = "Add FILE's keys (- is standard input); may be repeated" },
+	[OPT_ERROR_RATE] = { "error-rate", 0, "P",
+			     .doc = "False positives per lookup, at most (default 0.01)" },
+	[OPT_SEED] = { "seed", 0, "S",
+		       .doc = "Seed the hash with S instead of at random" },
+	[OPT_LIKE] = { "like", 0, "OBJ",
+		       .doc = "Take OBJ's shape and seed, so that the two can be merged" },
+	[OPT_HASHES] = { "hashes", 0, "K",
+			 .doc = "With --bits: the textbook filter, which has no capacity" },
+	[OPT_NEW] = { "new", 0, NULL,
+		      .doc = "Print the keys that were not seen before" },
+	[OPT_INVERT] = { "invert-match", 'v', NULL,
+			 .doc = "Select those that are absent instead" },
+	[OPT_COUNT] = { "count", 'c', NULL,
+			.doc = "Print only how many were selected" },
+	[OPT_ZERO] = { "null", 'z', NULL,
+		       .doc = "Keys are exact bytes, each ending with NUL" },
+};
+
+static int key_of(enum option_id id)
+{
+	return all_options[id].key ?: LONG_ONLY + (int)id;
+}
+
+static void take_option(struct command *command, enum option_id id,
+			const char *value)
+{
+	const char **from = command->from;
+
+	command->given |= 1ULL << id;
+	command->value[id] = value;
+	if (id == OPT_FROM) {
+		while (*from)
+			from++;
+		*from = value;
+	}
+}
+
+static error_t take(int key, char *value, struct argp_state *state)
+{
+	struct command *command = state->input;
+
+	if (key == ARGP_KEY_ARG) {
+		command->arguments[command->count++] = value;
+		return 0;
+	}
+	for (int id = 0; id < OPTION_IDS; id++) {
+		if (key == key_of(id)) {
+			take_option(command, id, value);
+			return 0;
+		}
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static void check_argument_count(const struct command *command)
+{
+	const struct verb *verb = command->verb;
+
+	if (command->count < verb->least)
+		die("too few arguments; usage: bitbloom %s %s", verb->name,
+		    verb->usage);
+	if (command->count > verb->most)
+		die("unexpected argument '%s'; usage: bitbloom %s %s",
+		    command->arguments[verb->most], verb->name, verb->usage);
+}
+
+void parse_command(const struct verb *verb, int argc, char **argv,
+		   struct command *command)
+{
+	struct argp_option options[OPTION_IDS + 1] = {}, *next = options;
+	struct argp parser = { options, take, verb->usage, .doc = verb->help };
+	static char name[64];
+
+	for (int id = 0; id < OPTION_IDS; id++) {
+		if (id == OPT_JSON || verb->options >> id & 1) {
+			*next = all_options[id];
+			next++->key = key_of(id);
+		}
+	}
+	command->verb = verb;
+	command->arguments = check_memory(calloc(argc, sizeof(char *)));
+	command->from = check_memory(calloc(argc, sizeof(char *)));
+
+	snprintf(name, sizeof(name), "bitbloom %s", verb->name);
+	argv[0] = name;
+	argp_err_exit_status = EXIT_ERROR;
+	/* In order, so that POSIXLY_CORRECT cannot turn an option into a key. */
+	if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, command))
+		exit(EXIT_ERROR);
+	check_argument_count(command);
+}
+
+void refuse_together(const struct command *command, uint64_t these,
+		     uint64_t those, const char *why)
+{
+	these &= command->given;
+	those &= command->given;
+	if (these && those)
+		die("--%s and --%s do not go together: %s",
+		    all_options[__builtin_ctzll(these)].name,
+		    all_options[__builtin_ctzll(those)].name, why);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "escape.h"
+#include "output.h"
+#include "progress.h"
+
+static bool to_terminal;
+
+void output_init(void)
+{
+	static char buffer[128 << 10];
+
+	setlocale(LC_CTYPE, "C.UTF-8");
+	to_terminal = isatty(STDOUT_FILENO);
+	setvbuf(stdout, buffer, to_terminal ? _IOLBF : _IOFBF, sizeof(buffer));
+	setvbuf(stderr, NULL, _IOLBF, 0);
+}
+
+int output_finish(int status)
+{
+	progress_clear();
+	if (fflush(stdout))
+		complain("cannot write the output: %m");
+	else if (ferror(stdout))
+		complain("cannot write the output");
+	return ferror(stdout) ? EXIT_ERROR : status;
+}
+
+void complain(const char *format, ...)
+{
+	char message[8192];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+
+	progress_clear();
+	fflush(stdout);
+	fputs("bitbloom: ", stderr);
+	write_escaped(stderr, message, strlen(message));
+	fputc('\n', stderr);
+}
+
+const char *remedy_for(int err)
+{
+	return err == -EEXIST ? "; use --force to replace it" : "";
+}
+
+int check(int result)
+{
+	if (result < 0)
+		die("%s%s", bitbloom_last_error(), remedy_for(result));
+	return result;
+}
+
+void *check_memory(void *pointer)
+{
+	if (!pointer)
+		die("out of memory");
+	return pointer;
+}
+
+static void write_json(struct json_object *value)
+{
+	int style = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	fputs(json_object_to_json_string_ext(check_memory(value), style), stdout);
+	json_object_put(value);
+}
+
+void print_json(struct json_object *value)
+{
+	write_json(value);
+	putchar('\n');
+}
+
+void json_add_number(struct json_object *object, const char *name, uint64_t number)
+{
+	json_object_object_add(check_memory(object), name,
+			       json_object_new_uint64(number));
+}
+
+struct json_object *json_real(double number, int digits)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.*g", digits, number);
+	return json_object_new_double_s(number, text);
+}
+
+struct json_object *json_range(const struct bitbloom_range *range)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_add_number(object, "first", range->start);
+	json_add_number(object, "last", range->start + range->count - 1);
+	json_add_number(object, "count", range->count);
+	return object;
+}
+
+void print_report(bool json, struct json_object *report)
+{
+	if (json) {
+		print_json(report);
+		return;
+	}
+	json_object_object_foreach(report, name, value) {
+		const char *text = value ? json_object_get_string(value) : "none";
+
+		for (const char *letter = name; *letter; letter++)
+			putchar(*letter == '_' ? ' ' : *letter);
+		printf(":%*s", 21 - (int)strlen(name), "");
+		write_escaped(stdout, text, strlen(text));
+		putchar('\n');
+	}
+	json_object_put(report);
+}
+
+void print_count(bool json, const char *name, uint64_t count)
+{
+	struct json_object *object;
+
+	progress_clear();
+	if (!json) {
+		printf("%" PRIu64 "\n", count);
+		return;
+	}
+	object = json_object_new_object();
+	json_add_number(object, name, count);
+	print_json(object);
+}
+
+static void begin_item(struct listing *listing)
+{
+	if (to_terminal)
+		progress_clear();
+	if (listing->json)
+		fputs(listing->count ? ",\n" : "[", stdout);
+	listing->count++;
+}
+
+void list_json(struct listing *listing, struct json_object *value)
+{
+	begin_item(listing);
+	write_json(value);
+}
+
+void list_number(struct listing *listing, uint64_t number)
+{
+	begin_item(listing);
+	printf(listing->json ? "%" PRIu64 : "%" PRIu64 "\n", number);
+}
+
+void list_range(struct listing *listing, const struct bitbloom_range *range)
+{
+	uint64_t first = range->start, last = first + range->count - 1;
+
+	if (listing->json) {
+		list_json(listing, json_range(range));
+	} else if (first == last) {
+		list_number(listing, first);
+	} else {
+		begin_item(listing);
+		printf("%" PRIu64 "-%" PRIu64 "\n", first, last);
+	}
+}
+
+void list_key(struct listing *listing, const struct bitbloom_key *key)
+{
+	if (listing->json) {
+		list_json(listing, json_bytes(key->data, key->size));
+		return;
+	}
+	begin_item(listing);
+	if (to_terminal)
+		write_escaped(stdout, key->data, key->size);
+	else
+		fwrite_unlocked(key->data, 1, key->size, stdout);
+	putchar_unlocked(listing->terminator);
+}
+
+void list_end(const struct listing *listing)
+{
+	if (listing->json)
+		puts(listing->count ? "]" : "[]");
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "number.h"
+#include "output.h"
+#include "ranges.h"
+
+#define QUOTED_BYTES 60
+
+static void append(struct range_list *list, const struct bitbloom_range *range)
+{
+	if (list->count == list->room) {
+		list->room = list->room * 2 ?: INPUT_BATCH;
+		list->ranges = check_memory(
+			reallocarray(list->ranges, list->room, sizeof(*range)));
+	}
+	list->ranges[list->count++] = *range;
+}
+
+/* Nobody lists blocks 1 and 0 as "1,000", unless they pad the first one too. */
+static bool is_thousands(const char *line, const struct text *text)
+{
+	return *line != '0' && text->at[-1] == ',' && text->end - text->at >= 3 &&
+	       text->at[0] == '0' && isdigit((unsigned char)text->at[1]) &&
+	       isdigit((unsigned char)text->at[2]);
+}
+
+static const char *parse_line(struct text text, struct range_list *list)
+{
+	const char *line;
+
+	text.end = memchr(text.at, '#', text.end - text.at) ?: text.end;
+	skip_blanks(&text);
+	if (text.at == text.end)
+		return NULL;
+	for (line = text.at;;) {
+		struct bitbloom_range range;
+		const char *why = read_range(&text, &range);
+
+		if (why)
+			return why;
+		append(list, &range);
+		if (!skip_past(&text, ','))
+			return text.at == text.end ?
+				       NULL :
+				       "expected a comma or the end of the line";
+		if (is_thousands(line, &text))
+			return "commas separate ranges, so leave them out of a number";
+	}
+}
+
+static bool take_line(struct input *input, size_t item, struct range_list *list)
+{
+	const char *line = input->items[item].data;
+	size_t size = input->items[item].size, first = list->count;
+	const char *why = size ? parse_line((struct text){ line, line + size },
+					    list) :
+				 "it is empty";
+
+	if (why) {
+		input_fail(input, input->lines[item],
+			   "cannot read '%.*s%s': %s (ranges look like 7, 10-19 or 10+10; # starts a comment)",
+			   size > QUOTED_BYTES ? QUOTED_BYTES : (int)size, line,
+			   size > QUOTED_BYTES ? "..." : "", why);
+		return false;
+	}
+	for (const struct bitbloom_range *range = list->ranges + first;
+	     range < list->ranges + list->count; range++) {
+		if (range->start < list->blocks &&
+		    range->count <= list->blocks - range->start)
+			continue;
+		input_fail(input, input->lines[item],
+			   "block %" PRIu64
+			   " is past the end of %s, which has blocks 0-%" PRIu64,
+			   range->start > list->blocks ? (uint64_t)range->start :
+							 list->blocks,
+			   list->object, list->blocks - 1);
+		return false;
+	}
+	return true;
+}
+
+bool read_ranges(struct input *input, struct range_list *list)
+{
+	if (!input_next(input))
+		return false;
+	for (size_t item = 0; item < input->count; item++) {
+		size_t before = list->count;
+
+		if (!take_line(input, item, list)) {
+			list->count = before;
+			break;
+		}
+	}
+	return true;
+}

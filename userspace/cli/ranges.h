@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Lists of block ranges, read from an input. */
+#ifndef RANGES_H
+#define RANGES_H
+
+#include "input.h"
+
+/**
+ * struct range_list - ranges read so far
+ * @ranges: to free()
+ * @count: of them
+ * @room: at @ranges
+ * @object: the bitmap that they are for, in messages
+ * @blocks: that it has
+ */
+struct range_list {
+	struct bitbloom_range *ranges;
+	size_t count, room;
+	const char *object;
+	uint64_t blocks;
+};
+
+/*
+ * Append the next batch's ranges, up to the first bad line. Nothing of that
+ * line is kept, and it becomes the input's error. False at the end.
+ */
+bool read_ranges(struct input *input, struct range_list *list);
+
+#endif /* RANGES_H */

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The verbs. Each returns the exit status, or dies. */
+#ifndef VERBS_H
+#define VERBS_H
+
+#include "input.h"
+#include "options.h"
+#include "output.h"
+
+int run_list(const struct command *command);
+int run_info(const struct command *command);
+
+int run_save(const struct command *command);
+int run_load(const struct command *command);
+int run_swap(const struct command *command);
+int run_flush(const struct command *command);
+int run_destroy(const struct command *command);
+int run_union(const struct command *command);
+int run_intersect(const struct command *command);
+int run_subtract(const struct command *command);
+int run_xor(const struct command *command);
+
+int run_bitmap_create(const struct command *command);
+int run_bitmap_set(const struct command *command);
+int run_bitmap_clear(const struct command *command);
+int run_bitmap_test(const struct command *command);
+int run_bitmap_count(const struct command *command);
+int run_bitmap_dump(const struct command *command);
+int run_bitmap_alloc(const struct command *command);
+int run_bitmap_free(const struct command *command);
+
+int run_bloom_create(const struct command *command);
+int run_bloom_add(const struct command *command);
+int run_bloom_test(const struct command *command);
+
+/* Steps that several verbs share. They die if they fail. */
+
+struct bitbloom *open_object(const char *where, unsigned int flags);
+
+/* The same, for an object of this @type; @shape may be NULL. */
+struct bitbloom *open_typed(const char *where, unsigned int flags,
+			    enum bitbloom_type type,
+			    struct bitbloom_shape *shape);
+
+/* Find out before a long job that its first argument cannot be created. */
+void refuse_to_overwrite(const struct command *command);
+
+/* Save @object as the command's first argument, and close it. */
+int finish_creating(const struct command *command, struct bitbloom *object);
+
+/*
+ * Commit and close what @input was applied to, and close that. If it stopped
+ * early, say why, and that @done of these @items were @applied.
+ */
+void finish_changing(struct bitbloom *object, struct input *input,
+		     uint64_t done, const char *item, const char *applied);
+
+/* Print what a test selected, close both, and give the exit status. */
+int finish_testing(const struct command *command, struct bitbloom *object,
+		   struct input *input, const struct listing *selected);
+
+#endif /* VERBS_H */

@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * libbitbloom: block bitmaps and Bloom filters in the kernel, in a file or in
+ * private memory, through one interface.
+ *
+ * A location, always called @where, says which:
+ *
+ *   NULL           private memory, or with BITBLOOM_ANONYMOUS a nameless object
+ *                  in the kernel
+ *   "name"         the caller's object in the kernel; "1000:name" is user 1000's
+ *   "has/slash.bb" a file: anything with a '/' or a '.'
+ *
+ * Functions return 0 or more on success and a negative errno on failure, with
+ * the meanings in <linux/bitbloom.h>; a damaged file is -EBADMSG.
+ * bitbloom_last_error() then has a sentence for the user.
+ *
+ * A batch that fails keeps what came before the failure and stores how much
+ * that was in *@done. Any other failure changes nothing. @done and arrays of
+ * results may be NULL.
+ *
+ * Threads may share a handle. Lookups never wait for writers.
+ */
+#ifndef BITBLOOM_H
+#define BITBLOOM_H
+
+#include <linux/bitbloom.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+struct bitbloom;
+
+/* Open for changing. For a file, other writers wait until it is closed. */
+#define BITBLOOM_WRITE (1U << 0)
+/* Replace, atomically, whatever is at the location. */
+#define BITBLOOM_REPLACE (1U << 1)
+/* With a NULL location: in the kernel, until the handle is closed. */
+#define BITBLOOM_ANONYMOUS (1U << 2)
+
+#define BITBLOOM_DEFAULT_ERROR_RATE 0.01
+#define BITBLOOM_MIN_ERROR_RATE 1e-15
+
+const char *bitbloom_version(void);
+
+/* Why this thread's last failed call failed. It may quote the caller's text. */
+const char *bitbloom_last_error(void);
+
+/*
+ * The instructions that batches run on: "avx512", "avx2", "portable" or
+ * "scalar". All give the same bits. The best that the CPU has is the default;
+ * bitbloom_use_simd() fails with -ENOTSUP for one that it lacks.
+ */
+const char *bitbloom_simd(void);
+int bitbloom_use_simd(const char *name);
+
+/* Any object */
+
+int bitbloom_open(const char *where, unsigned int flags,
+		  struct bitbloom **object);
+
+/* An empty object that can be combined with @model. */
+int bitbloom_create_like(const char *where, struct bitbloom *model,
+			 unsigned int flags, struct bitbloom **object);
+
+/* Write a file's changes to disk, atomically. Elsewhere they are live already. */
+int bitbloom_commit(struct bitbloom *object);
+
+/* Commit, and release the handle whether or not that worked. NULL is allowed. */
+int bitbloom_close(struct bitbloom *object);
+
+/*
+ * Copy @object, as it is at one moment, to a name or a file. Saving to a name
+ * is loading into the kernel. Like any writer of a file this waits for the
+ * others, so do not save onto a file that you have open with BITBLOOM_WRITE.
+ */
+int bitbloom_save(struct bitbloom *object, const char *where, unsigned int flags);
+
+/* Copy @object into private memory. */
+int bitbloom_clone(struct bitbloom *object, struct bitbloom **copy);
+
+/* The file format on a pipe or socket. Reading goes to the end of the stream. */
+int bitbloom_write_stream(struct bitbloom *object, int fd);
+int bitbloom_read_stream(int fd, struct bitbloom **copy);
+
+/* Clear every bit, the key count and the cursor. */
+int bitbloom_flush(struct bitbloom *object);
+
+/* 1 or 0. */
+int bitbloom_exists(const char *where);
+
+/* Exchange two names or two files atomically. */
+int bitbloom_swap(const char *a, const char *b);
+
+/* Remove a name, or a file that bitbloom wrote. */
+int bitbloom_destroy(const char *where);
+
+/*
+ * Call @visit with the location of each object in the kernel, in order, until
+ * it returns non-zero; returns that. @flags: BITBLOOM_LIST_ALL_OWNERS.
+ */
+int bitbloom_list(unsigned int flags,
+		  int (*visit)(const char *where, void *data), void *data);
+
+/**
+ * struct bitbloom_shape - what is known of an object without reading its bits
+ * @type: bitmap or Bloom filter
+ * @bits: how many it has
+ * @bytes: of memory, with a bitmap's summary. The kernel rounds up to pages.
+ * @cursor: where next fit starts
+ * @capacity: keys that it takes; 0 for a textbook filter
+ * @keys: that were new when added
+ * @error_rate: promised; 0 for a textbook filter
+ * @seed: of the hash
+ * @hashes: bits for each key
+ * @probes: cache lines for each key
+ */
+struct bitbloom_shape {
+	enum bitbloom_type type;
+	uint64_t bits;
+	uint64_t bytes;
+	uint64_t cursor;
+	uint64_t capacity;
+	uint64_t keys;
+	double error_rate;
+	uint32_t seed;
+	uint32_t hashes;
+	uint32_t probes;
+};
+
+/**
+ * struct bitbloom_info - that, and what the bits say
+ * @shape: as above
+ * @bits_set: how many
+ * @estimated_keys: distinct keys, judging by the bits
+ * @current_error_rate: the chance that an absent key is found now
+ */
+struct bitbloom_info {
+	struct bitbloom_shape shape;
+	uint64_t bits_set;
+	uint64_t estimated_keys;
+	double current_error_rate;
+};
+
+int bitbloom_shape(struct bitbloom *object, struct bitbloom_shape *shape);
+int bitbloom_info(struct bitbloom *object, struct bitbloom_info *info);
+
+enum bitbloom_operator {
+	BITBLOOM_UNION,
+	BITBLOOM_INTERSECT,
+	BITBLOOM_SUBTRACT,
+	BITBLOOM_XOR,
+};
+
+/*
+ * Combine objects, left to right, into a new one in private memory. Fails with
+ * -EMEDIUMTYPE if they differ in type, size or seed, with -ENOTSUP for
+ * subtraction or xor of filters, and with -ENOSPC for a union past capacity.
+ */
+int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
+		     size_t count, struct bitbloom **result);
+
+/* Bitmaps */
+
+int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
+			   struct bitbloom **bitmap);
+
+/* Each returns what the bit was before, so set is an atomic test-and-set. */
+int bitbloom_bitmap_test(struct bitbloom *bitmap, uint64_t bit);
+int bitbloom_bitmap_set(struct bitbloom *bitmap, uint64_t bit);
+int bitbloom_bitmap_clear(struct bitbloom *bitmap, uint64_t bit);
+
+int bitbloom_bitmap_test_bits(struct bitbloom *bitmap, const uint64_t *bits,
+			      size_t count, uint8_t *before, size_t *done);
+int bitbloom_bitmap_set_bits(struct bitbloom *bitmap, const uint64_t *bits,
+			     size_t count, uint8_t *before, size_t *done);
+int bitbloom_bitmap_clear_bits(struct bitbloom *bitmap, const uint64_t *bits,
+			       size_t count, uint8_t *before, size_t *done);
+
+int bitbloom_bitmap_set_ranges(struct bitbloom *bitmap,
+			       const struct bitbloom_range *ranges,
+			       size_t count, size_t *done);
+int bitbloom_bitmap_clear_ranges(struct bitbloom *bitmap,
+				 const struct bitbloom_range *ranges,
+				 size_t count, size_t *done);
+
+int bitbloom_bitmap_count(struct bitbloom *bitmap, uint64_t *bits_set);
+
+/*
+ * List up to @count runs of set bits, or of clear ones with BITBLOOM_RUNS_FREE,
+ * from block @from on. Fewer in *@done means that the end was reached.
+ */
+int bitbloom_bitmap_runs(struct bitbloom *bitmap, unsigned int flags,
+			 uint64_t from, struct bitbloom_range *runs,
+			 size_t count, size_t *done);
+
+int bitbloom_bitmap_alloc(struct bitbloom *bitmap,
+			  const struct bitbloom_request *request,
+			  uint64_t *start);
+
+/* In any order. Frees all of them or, if a block is free already, none. */
+int bitbloom_bitmap_free(struct bitbloom *bitmap,
+			 const struct bitbloom_range *ranges, size_t count);
+
+/* Bloom filters */
+
+/**
+ * struct bitbloom_bloom_spec - a filter to make
+ * @capacity: distinct keys that it must take
+ * @error_rate: false positives for each lookup, at most; 0 for the default
+ * @bits: with @hashes and instead of the two above, the textbook filter
+ * @hashes: bits for each key
+ * @seed: used if @has_seed; otherwise it is random
+ * @has_seed: see @seed
+ */
+struct bitbloom_bloom_spec {
+	uint64_t capacity;
+	double error_rate;
+	uint64_t bits;
+	uint32_t hashes;
+	uint32_t seed;
+	int has_seed;
+};
+
+struct bitbloom_key {
+	const void *data;
+	size_t size;
+};
+
+int bitbloom_bloom_create(const char *where,
+			  const struct bitbloom_bloom_spec *spec,
+			  unsigned int flags, struct bitbloom **filter);
+
+/*
+ * Each returns 1 if the key may have been present before the call and 0 if it
+ * was not, so add is an atomic test-and-add. A full filter refuses a new key
+ * with -ENOSPC.
+ */
+int bitbloom_bloom_test(struct bitbloom *filter, const void *key, size_t size);
+int bitbloom_bloom_add(struct bitbloom *filter, const void *key, size_t size);
+
+/* The same for batches, which are several times faster. */
+int bitbloom_bloom_test_keys(struct bitbloom *filter,
+			     const struct bitbloom_key *keys, size_t count,
+			     uint8_t *found, size_t *done);
+int bitbloom_bloom_add_keys(struct bitbloom *filter,
+			    const struct bitbloom_key *keys, size_t count,
+			    uint8_t *found, size_t *done);
+
+/* And for an array of keys of one size, such as numbers. */
+int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,
+			      size_t key_size, size_t count, uint8_t *found,
+			      size_t *done);
+int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
+			     size_t key_size, size_t count, uint8_t *found,
+			     size_t *done);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* BITBLOOM_H */

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Union, intersection, difference and xor of whole objects. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "backend.h"
+#include "buffer.h"
+#include "error.h"
+#include "info.h"
+#include "simd.h"
+
+/**
+ * struct fold - the inputs so far, combined
+ * @how: the operator
+ * @first: the first input's label
+ * @label: the current input's
+ * @result: a buffer; its header is NULL before the first input
+ * @sum: of the inputs' key counts
+ * @least: of those
+ * @most: of those
+ * @most_bits: bits set in the input that has the most keys
+ */
+struct fold {
+	enum bb_operator how;
+	const char *first;
+	const char *label;
+	struct bb_image result;
+	u64 sum;
+	u64 least;
+	u64 most;
+	u64 most_bits;
+};
+
+static int differ(const struct fold *fold, const char *what, u64 first, u64 other)
+{
+	return bb_fail(EMEDIUMTYPE,
+		       "%s and %s differ in %s (%" PRIu64 " and %" PRIu64 ")",
+		       fold->first, fold->label, what, first, other);
+}
+
+static int check_alike(const struct fold *fold, const struct bb_image *input)
+{
+	struct bitbloom_shape a = bb_shape_of(&fold->result),
+			      b = bb_shape_of(input);
+
+	if (a.type != b.type)
+		return bb_fail(EMEDIUMTYPE,
+			       "%s and %s differ in type: one is a bitmap, the other a Bloom filter",
+			       fold->first, fold->label);
+	if (a.bits != b.bits)
+		return differ(fold, "size in bits", a.bits, b.bits);
+	if (a.capacity != b.capacity)
+		return differ(fold, "capacity", a.capacity, b.capacity);
+	if (a.error_rate != b.error_rate)
+		return bb_fail(EMEDIUMTYPE,
+			       "%s and %s differ in error rate (%g and %g)",
+			       fold->first, fold->label, a.error_rate,
+			       b.error_rate);
+	if (a.hashes != b.hashes)
+		return differ(fold, "hashes", a.hashes, b.hashes);
+	if (a.probes != b.probes)
+		return differ(fold, "probes", a.probes, b.probes);
+	return a.seed != b.seed ? differ(fold, "seed", a.seed, b.seed) : 0;
+}
+
+static void note_keys(struct fold *fold, const struct bb_image *input)
+{
+	u64 keys = bb_shape_of(input).keys;
+
+	if (__builtin_add_overflow(fold->sum, keys, &fold->sum))
+		fold->sum = U64_MAX;
+	fold->least = min_t(u64, fold->least, keys);
+	if (keys > fold->most) {
+		fold->most = keys;
+		fold->most_bits = bb_bits_set(input);
+	}
+}
+
+/* A chunk at a time, leaving alone those that cannot change: sparse stays so. */
+static void combine_bits(struct fold *fold, const struct bb_image *input)
+{
+	const size_t chunk_words = BB_CHUNK_SIZE / sizeof(long);
+	size_t words = BITS_TO_LONGS(input->bits);
+
+	for (size_t at = 0; at < words; at += chunk_words) {
+		size_t count = min_t(size_t, words - at, chunk_words);
+		unsigned long *to = fold->result.words + at;
+		const unsigned long *from = input->words + at;
+
+		if (memchr_inv(fold->how == BB_INTERSECT ? to : from, 0,
+			       count * sizeof(long)))
+			bb_simd->combine(to, from, count, fold->how);
+	}
+}
+
+static int take_input(const struct bb_image *input, void *data)
+{
+	struct fold *fold = data;
+	int err;
+
+	if (input->type == BITBLOOM_TYPE_BLOOM && fold->how > BB_INTERSECT)
+		return bb_fail(ENOTSUP,
+			       "%s is a Bloom filter: keys share bits, so clearing some would lose other keys",
+			       fold->label);
+	note_keys(fold, input);
+	if (!fold->result.header)
+		return bb_buffer_copy(&fold->result, input);
+	err = check_alike(fold, input);
+	if (!err)
+		combine_bits(fold, input);
+	return err;
+}
+
+/*
+ * The sum is safe where it fits. Otherwise the inputs may overlap, and only the
+ * bits can tell: take the fullest input's count, plus what the others added.
+ */
+static int count_union(const struct fold *fold, u64 *count)
+{
+	struct bitbloom_shape shape = bb_shape_of(&fold->result);
+	u64 bits_set;
+	double keys;
+
+	*count = fold->sum;
+	if (!shape.capacity || fold->sum <= shape.capacity)
+		return 0;
+
+	bits_set = bb_bits_set(&fold->result);
+	keys = fold->most + bb_estimate_keys(&shape, bits_set) -
+	       bb_estimate_keys(&shape, fold->most_bits);
+	*count = fmin(ceil(keys), shape.capacity);
+	if (bits_set == fold->most_bits)
+		*count = fold->most;
+	else if (keys > shape.capacity +
+				 3 * bb_estimate_deviation(&shape,
+							   shape.capacity) ||
+		 bb_current_rate(&fold->result) > shape.error_rate)
+		return bb_fail(
+			ENOSPC,
+			"the union would hold about %.0f keys, over the capacity of %" PRIu64,
+			keys, shape.capacity);
+	return 0;
+}
+
+static int finish(struct fold *fold)
+{
+	struct bitbloom_header *header = fold->result.header;
+	u64 count = fold->least;
+	int err = fold->how == BB_UNION ? count_union(fold, &count) : 0;
+
+	bb_header_empty(header);
+	header->table.count = cpu_to_le64(count);
+	return err;
+}
+
+int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
+		     size_t count, struct bitbloom **result)
+{
+	static const enum bb_operator operators[] = {
+		[BITBLOOM_UNION] = BB_UNION,
+		[BITBLOOM_INTERSECT] = BB_INTERSECT,
+		[BITBLOOM_SUBTRACT] = BB_SUBTRACT,
+		[BITBLOOM_XOR] = BB_XOR,
+	};
+	struct fold fold = { .least = U64_MAX };
+	int err = 0;
+
+	if (!count || how >= ARRAY_SIZE(operators))
+		return bb_fail(
+			EINVAL,
+			"combining needs a known operator and at least one input");
+	fold.how = operators[how];
+	fold.first = inputs[0]->label;
+	for (size_t i = 0; !err && i < count; i++) {
+		fold.label = inputs[i]->label;
+		err = inputs[i]->backend->hold(inputs[i], take_input, &fold);
+	}
+	if (!err)
+		err = finish(&fold);
+	if (err && fold.result.header)
+		bb_buffer_free(&fold.result);
+	return err   ?:
+		       bb_local_adopt(&fold.result, NULL, "the result", true,
+				      result);
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A handle, and the little that differs between its back ends. Every read is
+ * written once, against an image; only writes go through these operations.
+ */
+#ifndef BB_BACKEND_H
+#define BB_BACKEND_H
+
+#include <bitbloom.h>
+
+#include "core/image.h"
+#include "file.h"
+#include "keys.h"
+#include "location.h"
+
+typedef int bb_reader(const struct bb_image *image, void *data);
+
+/**
+ * struct bb_backend - where an object lives
+ * @read: run the reader on the live image, and again if that was replaced
+ *	meanwhile. @whole says that it will read all of it.
+ * @hold: run the reader once, on a buffer that does not change
+ * @bits: see bb_bitmap_bits()
+ * @ranges: see bb_bitmap_fill_ranges()
+ * @alloc: see bb_alloc()
+ * @free: see bb_free()
+ * @add: see bb_add_keys()
+ * @flush: see bb_image_flush()
+ * @commit: make changes last; NULL if they do already
+ * @release: free the handle
+ *
+ * Failures that the core reports are put into words by the caller, the same for
+ * every back end. A back end explains only its own.
+ */
+struct bb_backend {
+	int (*read)(struct bitbloom *object, bool whole, bb_reader *reader,
+		    void *data);
+	int (*hold)(struct bitbloom *object, bb_reader *reader, void *data);
+	int (*bits)(struct bitbloom *object, enum bb_bit_action action,
+		    const u64 *bits, size_t count, u8 *before, size_t *done);
+	int (*ranges)(struct bitbloom *object,
+		      const struct bitbloom_range *ranges, size_t count,
+		      bool value, size_t *done);
+	int (*alloc)(struct bitbloom *object,
+		     const struct bitbloom_request *request, u64 *start);
+	int (*free)(struct bitbloom *object, const struct bitbloom_range *ranges,
+		    size_t count, u64 *fault);
+	int (*add)(struct bitbloom *object, struct bb_keys *keys);
+	int (*flush)(struct bitbloom *object);
+	int (*commit)(struct bitbloom *object);
+	void (*release)(struct bitbloom *object);
+};
+
+/* The first member of each back end's own handle. */
+struct bitbloom {
+	const struct bb_backend *backend;
+	char *label;
+	bool writable;
+};
+
+/* A zeroed handle of @size bytes, to free(); or NULL, with the reason recorded. */
+void *bb_handle_new(size_t size, const struct bb_backend *backend,
+		    const char *label, bool writable);
+
+int bb_check_writable(const struct bitbloom *object);
+
+/* Explain -EMEDIUMTYPE from a call that needs this @type, and return @err. */
+int bb_explain_type(const struct bitbloom *object, enum bitbloom_type type,
+		    int err);
+
+/* Make an empty object of this header. */
+int bb_create(const char *where, const struct bitbloom_header *header,
+	      unsigned int flags, struct bitbloom **object);
+
+/* Takes over @image and @file, which may be NULL, even if it fails. */
+int bb_local_adopt(struct bb_image *image, struct bb_file *file,
+		   const char *label, bool writable, struct bitbloom **object);
+
+/* Takes over @fd, which is bound to an object, even if it fails. */
+int bb_kernel_adopt(int fd, const char *label, bool writable,
+		    struct bitbloom **object);
+
+#endif /* BB_BACKEND_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Images in this process's memory. Pages that stay zero cost nothing. */
+#ifndef BB_BUFFER_H
+#define BB_BUFFER_H
+
+#include "core/image.h"
+
+/* The unit in which zeros are skipped, here and in files. */
+#define BB_CHUNK_SIZE 4096
+
+/* An image of this checked @header, with no bit set. */
+int bb_buffer_new(struct bb_image *image, const struct bitbloom_header *header);
+int bb_buffer_copy(struct bb_image *to, const struct bb_image *from);
+void bb_buffer_free(struct bb_image *image);
+
+/*
+ * Ask for huge pages. They speed up a dense image, and a scan of any; but then
+ * each scattered write to a sparse one costs 2 MiB.
+ */
+void bb_buffer_use_huge_pages(const struct bb_image *image);
+
+static inline size_t bb_chunk_size(u64 image_size, u64 offset)
+{
+	return min_t(u64, image_size - offset, BB_CHUNK_SIZE);
+}
+
+#endif /* BB_BUFFER_H */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Files are never changed in place. A writer locks the file, writes a new one
+ * beside it and renames that over it, so readers need no lock and a crash
+ * leaves the old content or the new.
+ */
+#ifndef BB_FILE_H
+#define BB_FILE_H
+
+#include "core/image.h"
+
+/**
+ * struct bb_file - a file that this process is the writer of
+ * @path: with links resolved; NULL if there is no file
+ * @fd: holds the lock; -1 until the file exists
+ */
+struct bb_file {
+	char *path;
+	int fd;
+};
+
+/* Load a file. With a @lock to fill in, first wait to become its writer. */
+int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock);
+
+/* Make a file, and stay its writer if given a @lock to fill in. */
+int bb_file_create(const char *path, const struct bb_image *image, bool replace,
+		   struct bb_file *lock);
+
+int bb_file_rewrite(struct bb_file *file, const struct bb_image *image);
+void bb_file_release(struct bb_file *file);
+
+int bb_file_exists(const char *path);
+int bb_file_swap(const char *a, const char *b);
+int bb_file_destroy(const char *path);
+
+#endif /* BB_FILE_H */

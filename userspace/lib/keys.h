@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Batches of keys, and running them against a filter in this process. */
+#ifndef BB_KEYS_H
+#define BB_KEYS_H
+
+#include <bitbloom.h>
+
+#include "core/filter.h"
+
+/**
+ * struct bb_keys - a batch and its progress
+ * @list: the keys, or NULL for an array
+ * @array: keys back to back
+ * @size: of each key in @array
+ * @count: of keys, all of a valid size
+ * @found: a result for each, or NULL
+ * @done: how many have been handled
+ */
+struct bb_keys {
+	const struct bitbloom_key *list;
+	const u8 *array;
+	size_t size;
+	size_t count;
+	u8 *found;
+	size_t done;
+};
+
+/* Both start from the first key. Adding returns 0 or -ENOSPC. */
+void bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys);
+int bb_add_keys(struct bb_filter *filter, struct bb_keys *keys);
+
+#endif /* BB_KEYS_H */
