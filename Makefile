@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make            the tool, the library, and the module if headers are present
+#   make demo       boot a VM, load the module, and run the main job
+#   make shell      a root shell in that VM
+#   make test       every quick test; make test-long for the large cases
+#   make lint       formatting, style and static checks; make format to mend
+#   make bench      timings beside the peers
+#
+# Everything is written under build/. Goals other than the first install the
+# Debian packages that they lack.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+KERNELS := 6.1 6.12
+KERNEL ?= 6.12
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+# Packages must be there before make looks at what to build, hence a second one.
+NEED := scripts/need-packages
+SUBMAKE := $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all demo shell clean distclean
+
+all: build/bin/bitbloom build/lib/libbitbloom.a build/lib/libbitbloom.so
+ifneq ($(wildcard $(KDIR)/Makefile),)
+all: module
+endif
+
+demo:
+	@$(NEED) build vm demo
+	@tests/vm/run --kernel $(KERNEL) -- tests/demo
+
+shell:
+	@tests/vm/run --kernel $(KERNEL) --writable . --timeout 0 -- bash
+
+# The unpacked kernels took a download, so only distclean removes them.
+clean:
+	rm -rf $(filter-out build/kernels,$(wildcard build/*))
+
+distclean:
+	rm -rf build
+
+include userspace/build.mk
+include tests/vm/build.mk
+include tests/build.mk
+
+-include $(shell find $(addprefix build/,obj san tests lint/obj) -name '*.d' 2>/dev/null)

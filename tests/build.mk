@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Tests and lint. Programs are sanitized for the host, and plain for the VM.
+
+TOOLS := build/kernels/tools
+TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-sign-compare -Wno-missing-field-initializers
+programs_in = $(patsubst %.c,$1/%,$(wildcard $(2:%=tests/%/*.c)))
+HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
+GUEST_TESTS := $(call programs_in,build,lib selftests)
+
+.PHONY: test test-long test-programs lint format
+
+build/tests/%: tests/%.c build/lib/libbitbloom.a $(TOOLS)/ready
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) -O1 -MMD -MP $< $(word 2,$^) $(LIB_LIBS) -o $@
+
+build/san/tests/%: tests/%.c build/san/lib/libbitbloom.a $(TOOLS)/ready
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -O1 -MMD -MP $< $(word 2,$^) $(LIB_LIBS) -o $@
+
+build/vm/%/tests/built: $(wildcard tests/kmod/*) build/vm/%/kmod/bitbloom.ko
+	+$(call vm_kbuild,$*,tests/kmod,$(@D),BITBLOOM=$(abspath kmod))
+	touch $@
+
+test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
+
+test:
+	@$(NEED) build vm test
+	@+$(SUBMAKE) test-programs
+	@tests/run quick
+
+test-long:
+	@$(NEED) build vm test
+	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
+	@tests/run long
+
+LINT_KERNELS := $(KERNELS:%=lint-kmod-%)
+.PHONY: lint-style $(LINT_KERNELS)
+
+lint:
+	@$(NEED) build vm lint
+	@+$(SUBMAKE) lint-style $(LINT_KERNELS) build/lint/bin/bitbloom
+
+lint-style: $(TOOLS)/ready
+	scripts/lint
+
+$(eval $(call userspace_rules,build/lint/obj,build/lint,-Werror))
+
+$(LINT_KERNELS): lint-kmod-%: build/kernels/%/ready
+	+$(call vm_kbuild,$*,kmod,build/lint/$*,W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error)
+
+format:
+	@$(NEED) lint
+	@scripts/lint --format

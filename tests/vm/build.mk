@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The module, for this machine's kernel and for the VM's.
+
+KMOD_SOURCES := $(shell find kmod -type f)
+
+# Kbuild writes beside the sources, so it gets a folder of links to them.
+# $1 is the kernel's headers, $2 the sources, $3 that folder, $4 more arguments.
+define kbuild
+	mkdir -p $3 && find $3 -type l -delete && cp -rs $(abspath $2)/. $3
+	+$(MAKE) -C $1 M=$(abspath $3) $4 modules
+endef
+
+# Debian's 6.1 headers cannot make BTF, and say so for every module.
+vm_kbuild = $(call kbuild,build/kernels/$1/headers,$2,$3,$4 \
+	$(if $(filter 6.1,$1),CONFIG_DEBUG_INFO_BTF_MODULES=))
+
+.PHONY: module $(KERNELS:%=vm-%)
+
+module:
+	$(call kbuild,$(KDIR),kmod,build/kmod)
+
+build/kernels/%/ready:
+	scripts/unpack-kernel $* $(@D)
+
+build/vm/%/kmod/bitbloom.ko: $(KMOD_SOURCES) build/kernels/%/ready
+	+$(call vm_kbuild,$*,kmod,$(@D))
+	touch $@
+
+# In the guest's module folder, for modprobe. A link, so that a rebuild inside
+# the VM is picked up; depmod runs again only when a module is added.
+build/vm/%/installed: build/kernels/%/ready | build/vm/%/kmod/bitbloom.ko
+	ln -sfnr $(@D)/kmod build/kernels/$*/modules/extra
+	PATH=$$PATH:/usr/sbin:/sbin depmod -b build/kernels/$*/root $$(cat build/kernels/$*/release)
+	touch $@
+
+build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/kernels/%/ready
+	mkdir -p $(@D)
+	$< build/kernels/$* $@
+
+$(KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)
