@@ -31,7 +31,8 @@ endif
 
 demo:
 	@$(NEED) build vm demo
-	@tests/vm/run --kernel $(KERNEL) -- tests/demo
+	@mkdir -p build && { find /usr 2>/dev/null || true; } >build/usr-paths
+	@tests/vm/run --kernel $(KERNEL) -- tests/demo </dev/null
 
 shell:
 	@tests/vm/run --kernel $(KERNEL) --writable . --timeout 0 -- bash

@@ -2,7 +2,8 @@
 # Tests and lint. Programs are sanitized for the host, and plain for the VM.
 
 TOOLS := build/kernels/tools
-TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-sign-compare -Wno-missing-field-initializers
+TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-missing-prototypes \
+	-Wno-sign-compare -Wno-missing-field-initializers
 programs_in = $(patsubst %.c,$1/%,$(wildcard $(2:%=tests/%/*.c)))
 HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
 GUEST_TESTS := $(call programs_in,build,lib selftests)
