@@ -5,12 +5,6 @@
 
 #include <linux/mm.h>
 
-#if __has_include("linux/unaligned.h")
-#include <linux/unaligned.h>
-#else
-#include <asm/unaligned.h>
-#endif
-
 /*
  * vm_flags_mod() arrived when vm_flags became const, and stable trees may have
  * either. Being inline, it cannot be tested for, but a macro of that time can.

@@ -6,6 +6,7 @@
 
 #define NEEDS_OBJECT BIT(0)
 #define HAS_OUTPUT BIT(1)
+#define WRITES BIT(2)
 
 struct command {
 	int (*run)(struct bb_call *call);
@@ -21,11 +22,13 @@ int bb_with_store(struct bb_call *call, enum bb_access access, u32 type,
 	struct bb_view view;
 	int err;
 
-	if (access == BB_WRITE) {
+	if (access != BB_READ) {
 		struct bb_store *store = bb_object_lock(call->object, type);
 
 		if (IS_ERR(store))
 			return PTR_ERR(store);
+		if (access == BB_WRITE)
+			atomic64_inc(&call->object->version);
 		err = bb_interrupted() ? -EINTR : step(call, store, data);
 		bb_object_unlock(call->object);
 		return err;
@@ -53,27 +56,29 @@ static int ioctl_reason(struct bb_call *call)
 		function, sizeof(struct bitbloom_ioc_##argument), traits, flags \
 	}
 #define REPORTS (NEEDS_OBJECT | HAS_OUTPUT)
+#define CHANGES (REPORTS | WRITES)
 
 static const struct command commands[] = {
 	COMMAND(REASON, reason, ioctl_reason, HAS_OUTPUT, 0),
-	COMMAND(CREATE, create, bb_ioctl_create, 0, BITBLOOM_CREATE_REPLACE),
+	COMMAND(CREATE, create, bb_ioctl_create, WRITES,
+		BITBLOOM_CREATE_REPLACE | BITBLOOM_CREATE_IF_VERSION),
 	COMMAND(OPEN, name, bb_ioctl_open, 0, 0),
-	COMMAND(DESTROY, name, bb_ioctl_destroy, 0, 0),
+	COMMAND(DESTROY, name, bb_ioctl_destroy, WRITES, 0),
 	COMMAND(LIST, name, bb_ioctl_list, HAS_OUTPUT, BITBLOOM_LIST_ALL_OWNERS),
-	COMMAND(SWAP, swap, bb_ioctl_swap, 0, 0),
+	COMMAND(SWAP, swap, bb_ioctl_swap, WRITES, 0),
 	COMMAND(INFO, info, bb_ioctl_info, REPORTS, 0),
 	COMMAND(SAVE, save, bb_ioctl_save, REPORTS, BITBLOOM_SAVE_SPARSE),
-	COMMAND(FLUSH, flush, bb_ioctl_flush, NEEDS_OBJECT, 0),
+	COMMAND(FLUSH, flush, bb_ioctl_flush, NEEDS_OBJECT | WRITES, 0),
 	COMMAND(TEST_BITS, bits, bb_ioctl_bits, REPORTS, 0),
-	COMMAND(SET_BITS, bits, bb_ioctl_bits, REPORTS, 0),
-	COMMAND(CLEAR_BITS, bits, bb_ioctl_bits, REPORTS, 0),
-	COMMAND(SET_RANGES, ranges, bb_ioctl_ranges, REPORTS, 0),
-	COMMAND(CLEAR_RANGES, ranges, bb_ioctl_ranges, REPORTS, 0),
+	COMMAND(SET_BITS, bits, bb_ioctl_bits, CHANGES, 0),
+	COMMAND(CLEAR_BITS, bits, bb_ioctl_bits, CHANGES, 0),
+	COMMAND(SET_RANGES, ranges, bb_ioctl_ranges, CHANGES, 0),
+	COMMAND(CLEAR_RANGES, ranges, bb_ioctl_ranges, CHANGES, 0),
 	COMMAND(COUNT, count, bb_ioctl_count, REPORTS, 0),
 	COMMAND(RUNS, runs, bb_ioctl_runs, REPORTS, BITBLOOM_RUNS_FREE),
-	COMMAND(ALLOC, alloc, bb_ioctl_alloc, REPORTS, 0),
-	COMMAND(FREE, free, bb_ioctl_free, REPORTS, 0),
-	COMMAND(ADD_KEYS, keys, bb_ioctl_keys, REPORTS, 0),
+	COMMAND(ALLOC, alloc, bb_ioctl_alloc, CHANGES, 0),
+	COMMAND(FREE, free, bb_ioctl_free, CHANGES, 0),
+	COMMAND(ADD_KEYS, keys, bb_ioctl_keys, CHANGES, 0),
 	COMMAND(TEST_KEYS, keys, bb_ioctl_keys, REPORTS, 0),
 };
 
@@ -122,7 +127,7 @@ static int write_argument(struct bb_call *call, const struct command *command,
 	return 0;
 }
 
-static int dispatch(struct bb_call *call, void __user *argument)
+static int dispatch(struct bb_call *call, fmode_t mode, void __user *argument)
 {
 	const struct command *command = find_command(call->number);
 	int err;
@@ -136,6 +141,8 @@ static int dispatch(struct bb_call *call, void __user *argument)
 		return err;
 	if (command->traits & NEEDS_OBJECT && !call->object)
 		return -EBADFD;
+	if (command->traits & WRITES && !(mode & FMODE_WRITE))
+		return -EBADF;
 
 	err = command->run(call);
 	return write_argument(call, command, argument) ?: err;
@@ -152,7 +159,7 @@ long bb_ioctl(struct file *filp, unsigned int number, unsigned long address)
 	call.number = number;
 	call.why = NULL;
 
-	err = dispatch(&call, (void __user *)address);
+	err = dispatch(&call, filp->f_mode, (void __user *)address);
 	if (err)
 		WRITE_ONCE(file->reason, call.why);
 	return err;

@@ -65,13 +65,15 @@ static inline int bb_report(u64 results, __u64 *done, const u8 *slice,
 
 /*
  * Run @step on the bound object's store, which must be of @type unless that is
- * 0. A writer holds the lock. A reader takes none, and runs again if the store
- * was replaced meanwhile, so its step must be safe to repeat.
+ * 0. BB_WRITE takes the lock, as does BB_HOLD to read one moment's state.
+ * BB_READ takes none, and runs again if the store was replaced meanwhile, so
+ * its step must be safe to repeat.
  *
  * Batches call this for a slice at a time, so that others get a turn.
  */
 enum bb_access {
 	BB_READ,
+	BB_HOLD,
 	BB_WRITE
 };
 int bb_with_store(struct bb_call *call, enum bb_access access, u32 type,

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands on bitmaps. */
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
 #include "core/alloc.h"
 #include "ioctl.h"
 
 /* Slices are as long as the stack allows. */
 #define SLICE_BITS 64
 #define SLICE_RANGES 32
+
+/* An owner at the memory limit can still free a list of this size. */
+#define UNCHARGED_LIST_SIZE SZ_64K
 
 struct bit_slice {
 	enum bb_bit_action action;
@@ -184,21 +190,24 @@ static int free_through(struct bb_call *call, struct bitbloom_range *ranges)
 
 int bb_ioctl_free(struct bb_call *call)
 {
-	struct bitbloom_range few[SLICE_RANGES];
-	struct bb_memory many;
+	size_t size = call->free.count * sizeof(struct bitbloom_range);
+	struct bb_memory memory;
+	void *ranges;
 	int err;
 
 	if (call->free.count > BITBLOOM_MAX_FREE_RANGES)
 		return bb_invalid(call,
 				  "at most 2^24 ranges can be freed at once");
-	if (call->free.count <= ARRAY_SIZE(few))
-		return free_through(call, few);
-
-	err = bb_memory_alloc(&many, call->object->name.owner,
-			      call->free.count * sizeof(*few));
-	if (err)
+	if (size > UNCHARGED_LIST_SIZE) {
+		err = bb_memory_alloc(&memory, call->object->name.owner, size);
+		if (err)
+			return err;
+		err = free_through(call, memory.start);
+		bb_memory_free(&memory);
 		return err;
-	err = free_through(call, many.start);
-	bb_memory_free(&many);
+	}
+	ranges = kvmalloc(size, GFP_KERNEL_ACCOUNT);
+	err = ranges ? free_through(call, ranges) : -ENOMEM;
+	kvfree(ranges);
 	return err;
 }

@@ -61,13 +61,31 @@ static int bind_file(struct bb_call *call,
 	return PTR_ERR_OR_ZERO(object);
 }
 
+/* Refuse what is bound to fail before any memory is taken for it. */
+static int check_create(struct bb_call *call, const struct bb_name *name)
+{
+	const struct bitbloom_ioc_create *create = &call->create;
+	struct bb_object *holder;
+
+	if (!create->if_version != !(create->flags & BITBLOOM_CREATE_IF_VERSION))
+		return bb_invalid(call, "if_version and its flag go together");
+	if (create->flags || !name->text[0])
+		return 0;
+	holder = bb_names_get(name);
+	if (IS_ERR(holder))
+		return 0;
+	bb_object_put(holder);
+	return -EEXIST;
+}
+
 static struct bb_object *create_object(struct bb_call *call)
 {
 	const struct bitbloom_ioc_create *create = &call->create;
 	struct bb_object *object;
 	struct bb_store *store;
 	struct bb_name name;
-	int err = read_name(call, &create->name, true, &name);
+	int err = read_name(call, &create->name, true, &name) ?:
+			  check_create(call, &name);
 
 	if (err)
 		return ERR_PTR(err);
@@ -76,7 +94,9 @@ static struct bb_object *create_object(struct bb_call *call)
 	if (IS_ERR(store))
 		return ERR_CAST(store);
 
-	if (name.text[0])
+	if (create->if_version)
+		object = bb_names_update(&name, store, create->if_version);
+	else if (name.text[0])
 		object = bb_names_create(&name, store,
 					 create->flags & BITBLOOM_CREATE_REPLACE);
 	else
@@ -168,6 +188,7 @@ int bb_ioctl_info(struct bb_call *call)
 			return err;
 		info->out_image_size = view.store->image.size;
 		info->out_sequence = view.sequence;
+		info->out_version = atomic64_read(&call->object->version);
 		bb_store_header(view.store, &info->out_header);
 	} while (!bb_view_end(call->object, &view));
 	return 0;
@@ -186,8 +207,7 @@ static int save_store(struct bb_call *call, struct bb_store *store, void *unused
 
 int bb_ioctl_save(struct bb_call *call)
 {
-	/* It only reads, but holds writers off to get one moment's state. */
-	return bb_with_store(call, BB_WRITE, 0, save_store, NULL);
+	return bb_with_store(call, BB_HOLD, 0, save_store, NULL);
 }
 
 static int flush_store(struct bb_call *call, struct bb_store *store, void *unused)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/list.h>
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/mutex.h>
@@ -106,6 +107,31 @@ static int charge(struct bb_memory *memory, kuid_t owner, u64 pages)
 	return err;
 }
 
+/* The tightest limit of the caller's cgroup and of those above it. */
+static unsigned long cgroup_pages(void)
+{
+	unsigned long pages = ULONG_MAX;
+#ifdef CONFIG_MEMCG
+	struct mem_cgroup *own = get_mem_cgroup_from_mm(current->mm);
+
+	for (struct mem_cgroup *group = own; group;
+	     group = parent_mem_cgroup(group))
+		pages = min(pages, READ_ONCE(group->memory.max));
+	mem_cgroup_put(own);
+#endif
+	return pages;
+}
+
+/*
+ * An allocation that fails does so at the last free page, and until it has let
+ * go, a neighbour's page fault calls the OOM killer. So do not start one.
+ */
+static bool leaves_room(unsigned long pages)
+{
+	return pages <
+	       min_t(unsigned long, si_mem_available(), cgroup_pages()) / 8 * 7;
+}
+
 int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size)
 {
 	int err = charge(memory, owner, DIV_ROUND_UP_ULL(size, PAGE_SIZE));
@@ -113,9 +139,8 @@ int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size)
 	if (err)
 		return err;
 
-	/* Taking the last free page would only send the killer after another. */
 	memory->start = NULL;
-	if (size <= SIZE_MAX / 2 && memory->pages < si_mem_available() / 8 * 7)
+	if (size <= SIZE_MAX / 2 && leaves_room(memory->pages))
 		memory->start = __vmalloc(size, BB_GFP);
 	if (!memory->start) {
 		bb_memory_free(memory);

@@ -21,7 +21,7 @@ struct bb_memory {
 
 void bb_memory_set_defaults(void);
 
-/* Returns 0, -EDQUOT or -ENOMEM. Never wakes the OOM killer. */
+/* Returns 0, -EDQUOT or -ENOMEM. Does not call the OOM killer. */
 int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size);
 void bb_memory_free(struct bb_memory *memory);
 

@@ -2,6 +2,7 @@
 /* Read-only mappings of an image. Each keeps its store alive, and charged. */
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "device.h"
 
 static unsigned long image_pages(const struct bb_store *store)

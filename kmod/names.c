@@ -69,13 +69,28 @@ struct bb_object *bb_names_create(const struct bb_name *name,
 		holder = enter(object);
 		if (holder == object)
 			return object;
-		err = replace ? bb_object_replace(holder, store) : -EEXIST;
+		err = replace ? bb_object_replace(holder, store, 0) : -EEXIST;
 		if (err)
 			bb_object_put(holder);
 	} while (err == -EIDRM);
 
 	bb_object_put(object);
 	return err ? ERR_PTR(err) : holder;
+}
+
+struct bb_object *bb_names_update(const struct bb_name *name,
+				  struct bb_store *store, u64 if_version)
+{
+	struct bb_object *object = bb_names_get(name);
+	int err;
+
+	if (IS_ERR(object))
+		return object;
+	err = bb_object_replace(object, store, if_version);
+	if (!err)
+		return object;
+	bb_object_put(object);
+	return ERR_PTR(err == -EIDRM ? -ENOENT : err);
 }
 
 int bb_names_destroy(const struct bb_name *name)

@@ -15,6 +15,10 @@ struct bb_object *bb_names_get(const struct bb_name *name);
 struct bb_object *bb_names_create(const struct bb_name *name,
 				  struct bb_store *store, bool replace);
 
+/* Give @store to the object of this name, if that is at @if_version. */
+struct bb_object *bb_names_update(const struct bb_name *name,
+				  struct bb_store *store, u64 if_version);
+
 int bb_names_destroy(const struct bb_name *name);
 
 /* Step @name to the next one, by owner and then by text. False at the end. */

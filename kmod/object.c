@@ -25,6 +25,17 @@ static u32 stamp(struct bb_store *store)
 	return sequence;
 }
 
+static void begin_sequence(struct bb_object *object, struct bb_store *store)
+{
+	u32 sequence = stamp(store);
+
+	atomic64_set(&object->version, (u64)sequence << 32 | 1);
+	/* A reader that sees this sees the store; pairs with bb_view_begin(). */
+	smp_store_release(&object->sequence, sequence);
+	/* As in stamp(). */
+	smp_wmb();
+}
+
 /* Make @store the object's, and return the one that was. */
 static struct bb_store *exchange(struct bb_object *object, struct bb_store *store)
 {
@@ -32,10 +43,7 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 
 	rcu_assign_pointer(object->store, store);
 	old->unseen = get_state_synchronize_rcu();
-	/* A reader that sees this sees the store; pairs with bb_view_begin(). */
-	smp_store_release(&object->sequence, stamp(store));
-	/* As in stamp(). */
-	smp_wmb();
+	begin_sequence(object, store);
 	return old;
 }
 
@@ -48,7 +56,7 @@ struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *sto
 	mutex_init(&object->lock);
 	kref_init(&object->refs);
 	object->name = *name;
-	object->sequence = stamp(store);
+	begin_sequence(object, store);
 	kref_get(&store->refs);
 	RCU_INIT_POINTER(object->store, store);
 	return object;
@@ -107,7 +115,7 @@ int bb_view_begin(struct bb_object *object, u32 type, struct bb_view *view)
 
 	rcu_read_lock();
 	do {
-		/* Pairs with exchange(). */
+		/* Pairs with begin_sequence(). */
 		view->sequence = smp_load_acquire(&object->sequence);
 		view->store = rcu_dereference(object->store);
 	} while (!kref_get_unless_zero(&view->store->refs));
@@ -123,19 +131,24 @@ bool bb_view_end(struct bb_object *object, struct bb_view *view)
 {
 	bool valid;
 
-	/* The bits were read before the sequence is; pairs with exchange(). */
+	/* Read the sequence after the bits; pairs with begin_sequence(). */
 	smp_rmb();
 	valid = READ_ONCE(object->sequence) == view->sequence;
 	bb_store_put(view->store);
 	return valid;
 }
 
-int bb_object_replace(struct bb_object *object, struct bb_store *store)
+int bb_object_replace(struct bb_object *object, struct bb_store *store,
+		      u64 if_version)
 {
 	struct bb_store *old = bb_object_lock(object, 0);
 
 	if (IS_ERR(old))
 		return PTR_ERR(old);
+	if (if_version && if_version != atomic64_read(&object->version)) {
+		bb_object_unlock(object);
+		return -ESTALE;
+	}
 	kref_get(&store->refs);
 	stamp(exchange(object, store));
 	bb_object_unlock(object);

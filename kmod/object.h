@@ -25,6 +25,7 @@ struct bb_name {
  * struct bb_object - a bitmap or a filter
  * @store: its state; never NULL
  * @sequence: changes after @store does, and is copied into the image's header
+ * @version: changes with every write too, and is never zero
  * @destroyed: its name is gone, so it takes no more calls
  * @lock: held to write to the store or to change the fields above
  * @refs: the table of names, and each descriptor
@@ -34,6 +35,7 @@ struct bb_name {
 struct bb_object {
 	struct bb_store __rcu *store;
 	u32 sequence;
+	atomic64_t version;
 	bool destroyed;
 	struct mutex lock;
 	struct kref refs;
@@ -71,8 +73,12 @@ void bb_object_unlock(struct bb_object *object);
  */
 bool bb_view_end(struct bb_object *object, struct bb_view *view);
 
-/* These fail as bb_object_lock() does. The first takes its own reference. */
-int bb_object_replace(struct bb_object *object, struct bb_store *store);
+/*
+ * These fail as bb_object_lock() does. The first takes its own reference, and
+ * fails with -ESTALE if @if_version is neither zero nor the object's.
+ */
+int bb_object_replace(struct bb_object *object, struct bb_store *store,
+		      u64 if_version);
 int bb_object_swap(struct bb_object *a, struct bb_object *b);
 
 /* The caller holds the lock. */

@@ -8,11 +8,11 @@ programs_in = $(patsubst %.c,$1/%,$(wildcard $(2:%=tests/%/*.c)))
 HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
 GUEST_TESTS := $(call programs_in,build,lib selftests)
 
-.PHONY: test test-long test-programs lint format
+.PHONY: test test-long test-programs bench lint format
 
 build/tests/%: tests/%.c build/lib/libbitbloom.a $(TOOLS)/ready
 	@mkdir -p $(@D)
-	$(COMPILE) $(TEST_FLAGS) -O1 -MMD -MP $< $(word 2,$^) $(LIB_LIBS) -o $@
+	$(COMPILE) $(TEST_FLAGS) -MMD -MP $< $(word 2,$^) $(PEER_LIBS) $(LIB_LIBS) -o $@
 
 build/san/tests/%: tests/%.c build/san/lib/libbitbloom.a $(TOOLS)/ready
 	@mkdir -p $(@D)
@@ -33,6 +33,13 @@ test-long:
 	@$(NEED) build vm test
 	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
 	@tests/run long
+
+build/tests/bench/library: PEER_LIBS := -lbloom
+
+bench:
+	@$(NEED) build vm bench
+	@+$(SUBMAKE) all $(call programs_in,build,bench)
+	@tests/bench/run '$(BENCH)'
 
 LINT_KERNELS := $(KERNELS:%=lint-kmod-%)
 .PHONY: lint-style $(LINT_KERNELS)

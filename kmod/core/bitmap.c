@@ -23,10 +23,14 @@ static void flip_bit(struct bb_bitmap *map, u64 bit, bool was_set)
 int bb_bitmap_bits(struct bb_bitmap *map, enum bb_bit_action action,
 		   const u64 *bits, size_t count, u8 *before, size_t *done)
 {
-	size_t i;
+	size_t i, words = BITS_TO_LONGS(map->bits);
 
 	for (i = 0; i < count && bits[i] < map->bits; i++) {
-		bool was_set = bb_test_bit(map->words, bits[i]);
+		/* A mispredicted bounds check must not load from where a user says. */
+		size_t word = array_index_nospec((size_t)(bits[i] / BITS_PER_LONG),
+						 words);
+		bool was_set = bb_test_bit(map->words + word,
+					   bits[i] % BITS_PER_LONG);
 
 		if (action != BB_TEST && was_set != (action == BB_SET))
 			flip_bit(map, bits[i], was_set);

@@ -18,7 +18,7 @@
 #define bb_le_word(word) (word)
 #else
 /* XOR with this moves a bit number to the mirror-image byte of its word. */
-#define BB_BYTE_FLIP(word_bits) ((word_bits)-8)
+#define BB_BYTE_FLIP 56
 #define bb_le_word(word) \
 	((unsigned long)(__builtin_bswap64(word) >> (64 - BITS_PER_LONG)))
 #endif

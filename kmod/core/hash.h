@@ -27,6 +27,15 @@ struct bb_hash {
 	u32 size;
 };
 
+/* Little-endian, unlike jhash(), so that files move between machines. */
+static inline u32 bb_word(const u8 *bytes)
+{
+	__le32 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return le32_to_cpu(word);
+}
+
 static inline struct bb_hash bb_hash_begin(u32 size, u32 seed)
 {
 	u32 start = JHASH_INITVAL + size + seed;
@@ -38,9 +47,9 @@ static inline struct bb_hash bb_hash_begin(u32 size, u32 seed)
 static inline void bb_hash_blocks(struct bb_hash *hash, const u8 *bytes, u32 size)
 {
 	for (; size; size -= BB_HASH_BLOCK, bytes += BB_HASH_BLOCK) {
-		hash->a += get_unaligned_le32(bytes);
-		hash->b += get_unaligned_le32(bytes + 4);
-		hash->c += get_unaligned_le32(bytes + 8);
+		hash->a += bb_word(bytes);
+		hash->b += bb_word(bytes + 4);
+		hash->c += bb_word(bytes + 8);
 		__jhash_mix(hash->a, hash->b, hash->c);
 	}
 }
@@ -53,8 +62,7 @@ static inline u32 bb_padded_word(const u8 *bytes, u32 size, u32 offset)
 {
 	u32 from = min_t(u32, offset, size - 4);
 
-	return (u64)get_unaligned_le32(bytes + from) >>
-	       8 * min_t(u32, offset - from, 4);
+	return (u64)bb_word(bytes + from) >> 8 * min_t(u32, offset - from, 4);
 }
 
 /* One to three bytes as a word. */
@@ -72,7 +80,7 @@ static __always_inline u64 bb_hash_end(struct bb_hash *hash, const u8 *bytes,
 		bb_hash_blocks(hash, bytes, BB_HASH_BLOCK);
 
 	if (size >= 4) {
-		hash->a += get_unaligned_le32(bytes);
+		hash->a += bb_word(bytes);
 		hash->b += bb_padded_word(bytes, size, 4);
 		hash->c += bb_padded_word(bytes, size, 8);
 	} else {

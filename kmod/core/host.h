@@ -14,12 +14,11 @@
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
+#include <linux/nospec.h>
 #include <linux/prefetch.h>
 #include <linux/sched/signal.h>
 #include <linux/string.h>
 #include <uapi/linux/bitbloom.h>
-
-#include "../compat.h"
 
 /* Long loops call this between steps: let others run, and stop if killed. */
 static inline bool bb_interrupted(void)
@@ -114,14 +113,6 @@ static inline bool is_power_of_2(unsigned long n)
 	return n && !(n & (n - 1));
 }
 
-static inline u32 get_unaligned_le32(const void *bytes)
-{
-	u32 word;
-
-	memcpy(&word, bytes, sizeof(word));
-	return le32toh(word);
-}
-
 static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 {
 #ifdef __SIZEOF_INT128__
@@ -142,6 +133,11 @@ static inline bool memchr_inv(const void *start, int byte, size_t size)
 	const u8 *bytes = start;
 
 	return size && (*bytes != byte || memcmp(bytes, bytes + 1, size - 1));
+}
+
+static inline size_t array_index_nospec(size_t index, size_t size)
+{
+	return index;
 }
 
 static inline void cond_resched(void)

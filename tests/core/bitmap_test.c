@@ -49,7 +49,8 @@ FIXTURE_TEARDOWN(bitmap)
 	u64 wrong = 0, expected = 0, counted;
 
 	for (u64 block = 0; block < variant->blocks; block++) {
-		wrong += (bytes[block / 8] >> block % 8 & 1) != self->model.used[block];
+		wrong += (bytes[block / 8] >> block % 8 & 1) !=
+			 self->model.used[block];
 		expected += self->model.used[block];
 	}
 	EXPECT_EQ(0, wrong);
@@ -60,7 +61,7 @@ FIXTURE_TEARDOWN(bitmap)
 	free(self->model.used);
 }
 
-static void fill_both(FIXTURE_DATA(bitmap) *self, u64 most)
+static void fill_both(FIXTURE_DATA(bitmap) * self, u64 most)
 {
 	struct bitbloom_range range = random_range(self->model.blocks, most);
 	bool value = random_below(2);
@@ -70,7 +71,7 @@ static void fill_both(FIXTURE_DATA(bitmap) *self, u64 most)
 }
 
 /* Whether the core said what the bit was before. */
-static bool change_bit(FIXTURE_DATA(bitmap) *self)
+static bool change_bit(FIXTURE_DATA(bitmap) * self)
 {
 	enum bb_bit_action action = random_below(3);
 	u64 bit = random_below(self->model.blocks);
@@ -79,7 +80,8 @@ static bool change_bit(FIXTURE_DATA(bitmap) *self)
 
 	if (action != BB_TEST)
 		self->model.used[bit] = action == BB_SET;
-	return !bb_bitmap_bits(self->map, action, &bit, 1, &before, &done) && done == 1 && before == expected;
+	return !bb_bitmap_bits(self->map, action, &bit, 1, &before, &done) &&
+	       done == 1 && before == expected;
 }
 
 TEST_F(bitmap, bits_ranges_and_runs)
@@ -92,12 +94,15 @@ TEST_F(bitmap, bits_ranges_and_runs)
 
 		fill_both(self, variant->most);
 		ASSERT_TRUE(change_bit(self));
-		ASSERT_EQ(0, bb_bitmap_runs(self->map, value, from, runs, 3, &done));
+		ASSERT_EQ(0, bb_bitmap_runs(self->map, value, from, runs, 3,
+					    &done));
 		for (size_t i = 0; i < 3; i++) {
-			struct bitbloom_range run = model_run(&self->model, from, value);
+			struct bitbloom_range run = model_run(&self->model,
+							      from, value);
 
 			ASSERT_EQ(run.count, i < done ? runs[i].count : 0);
-			ASSERT_EQ(run.start, i < done ? runs[i].start : variant->blocks);
+			ASSERT_EQ(run.start,
+				  i < done ? runs[i].start : variant->blocks);
 			from = run.start + run.count;
 		}
 	}
@@ -108,17 +113,23 @@ TEST_F_TIMEOUT(bitmap, allocates_as_the_model_does, 120)
 	u64 granted = 0, refused = 0;
 
 	for (u64 step = 0; step < variant->steps; step++) {
-		struct bitbloom_request request = random_request(variant->blocks, variant->most);
-		struct bitbloom_range range = random_range(variant->blocks, variant->most);
-		u64 expected = model_alloc(&self->model, &request), start = NOWHERE, fault;
+		struct bitbloom_request request =
+			random_request(variant->blocks, variant->most);
+		struct bitbloom_range range = random_range(variant->blocks,
+							   variant->most);
+		u64 expected = model_alloc(&self->model, &request),
+		    start = NOWHERE, fault;
 
 		ASSERT_EQ(NULL, bb_request_check(&request));
-		ASSERT_EQ(expected == NOWHERE ? -ENOSPC : 0, bb_alloc(self->map, &request, &start));
+		ASSERT_EQ(expected == NOWHERE ? -ENOSPC : 0,
+			  bb_alloc(self->map, &request, &start));
 		ASSERT_EQ(expected, start)
-			TH_LOG("step %llu, policy %u", (unsigned long long)step, request.policy);
+		TH_LOG("step %llu, policy %u", (unsigned long long)step,
+		       request.policy);
 		*(start == NOWHERE ? &refused : &granted) += 1;
 
-		ASSERT_EQ(model_free(&self->model, range) ? 0 : -EALREADY, bb_free(self->map, &range, 1, &fault));
+		ASSERT_EQ(model_free(&self->model, range) ? 0 : -EALREADY,
+			  bb_free(self->map, &range, 1, &fault));
 		if (random_below(2))
 			fill_both(self, variant->most);
 		if (!random_below(4))
@@ -130,7 +141,8 @@ TEST_F_TIMEOUT(bitmap, allocates_as_the_model_does, 120)
 
 TEST_F(bitmap, flush_frees_every_block)
 {
-	struct bitbloom_request all = { variant->blocks, .policy = BITBLOOM_NEXT_FIT };
+	struct bitbloom_request all = { variant->blocks,
+					.policy = BITBLOOM_NEXT_FIT };
 	u64 start = NOWHERE;
 
 	ASSERT_EQ(0, bb_alloc(self->map, &all, &start));
@@ -143,13 +155,17 @@ TEST_F(bitmap, flush_frees_every_block)
 TEST_F(bitmap, refuses_what_is_past_the_end)
 {
 	const struct bitbloom_range bad[] = {
-		{ variant->blocks, 1 }, { 0, variant->blocks + 1 }, { 1, U64_MAX }, { U64_MAX, 2 },
+		{ variant->blocks, 1 },
+		{ 0, variant->blocks + 1 },
+		{ 1, U64_MAX },
+		{ U64_MAX, 2 },
 	};
 	size_t done;
 	u64 fault;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
-		EXPECT_EQ(-ERANGE, bb_bitmap_fill_ranges(self->map, &bad[i], 1, true, &done));
+		EXPECT_EQ(-ERANGE, bb_bitmap_fill_ranges(self->map, &bad[i], 1,
+							 true, &done));
 		EXPECT_EQ(-ERANGE, bb_free(self->map, &bad[i], 1, &fault));
 	}
 }

@@ -12,14 +12,17 @@ TEST(digest_is_two_words_of_lookup3)
 {
 	static const char key[] = "Four score and seven years ago";
 
-	EXPECT_EQ((u64)BB_HASH_HIGH(0xce7226e6U, 30) << 32 | 0x17770551, bb_digest(key, 30, 0));
-	EXPECT_EQ((u64)BB_HASH_HIGH(0x6cbea4b3U, 30) << 32 | 0xcd628161, bb_digest(key, 30, 1));
+	EXPECT_EQ((u64)BB_HASH_HIGH(0xce7226e6U, 30) << 32 | 0x17770551,
+		  bb_digest(key, 30, 0));
+	EXPECT_EQ((u64)BB_HASH_HIGH(0x6cbea4b3U, 30) << 32 | 0xcd628161,
+		  bb_digest(key, 30, 1));
 }
 
 TEST(keys_that_collide_in_jhash_get_different_digests)
 {
 	for (u32 seed = 0; seed < 100; seed++) {
-		u64 a = bb_digest("/tmp/abc/de", 11, seed), b = bb_digest(".tmp.abc.de", 12, seed);
+		u64 a = bb_digest("/tmp/abc/de", 11, seed),
+		    b = bb_digest(".tmp.abc.de", 12, seed);
 
 		ASSERT_EQ((u32)a, (u32)b);
 		ASSERT_NE(a, b);
@@ -35,7 +38,8 @@ TEST(hashing_in_parts_changes_nothing)
 
 		random_bytes(key, size);
 		bb_hash_blocks(&hash, key, head);
-		EXPECT_EQ(bb_digest(key, size, 7), bb_hash_end(&hash, key + head, size - head));
+		EXPECT_EQ(bb_digest(key, size, 7),
+			  bb_hash_end(&hash, key + head, size - head));
 		free(key);
 	}
 }
@@ -85,7 +89,7 @@ FIXTURE_TEARDOWN(filter)
 }
 
 /* Test and add as docs/format.md words it, on a byte for each bit. */
-static bool model_add(u8 *bits, const FIXTURE_VARIANT(filter) *shape, u64 digest)
+static bool model_add(u8 *bits, const FIXTURE_VARIANT(filter) * shape, u64 digest)
 {
 	u64 state = digest ^ 0x9e3779b97f4a7c15;
 	u64 width = shape->lanes > 1 ? 512 / shape->lanes : 1;
@@ -100,7 +104,8 @@ static bool model_add(u8 *bits, const FIXTURE_VARIANT(filter) *shape, u64 digest
 		state = (state ^ state >> 32) * 0xd6e8feb86659fd93;
 		pattern = state >> 16;
 		for (u32 lane = 0; lane < shape->lanes; lane++, pattern /= width) {
-			u8 *bit = &bits[(line * shape->lanes + lane) * width + pattern % width];
+			u8 *bit = &bits[(line * shape->lanes + lane) * width +
+					pattern % width];
 
 			found &= *bit;
 			*bit = 1;
@@ -114,9 +119,11 @@ TEST_F(filter, sets_the_bits_that_the_format_describes)
 	u8 *model = calloc(variant->bits, 1);
 	u64 fresh = 0, wrong = 0;
 
-	ASSERT_EQ(KEYS, bb_filter_add(&self->image.filter, &bb_scalar_ops, self->digests, KEYS, self->found));
+	ASSERT_EQ(KEYS, bb_filter_add(&self->image.filter, &bb_scalar_ops,
+				      self->digests, KEYS, self->found));
 	for (size_t i = 0; i < KEYS; i++) {
-		ASSERT_EQ(model_add(model, variant, self->digests[i]), self->found[i]);
+		ASSERT_EQ(model_add(model, variant, self->digests[i]),
+			  self->found[i]);
 		fresh += !self->found[i];
 	}
 	for (u64 bit = 0; bit < variant->bits; bit++)
@@ -124,7 +131,8 @@ TEST_F(filter, sets_the_bits_that_the_format_describes)
 	EXPECT_EQ(0, wrong);
 	EXPECT_EQ(fresh, le64_to_cpu(self->image.header->table.count));
 
-	bb_filter_test(&self->image.filter, &bb_scalar_ops, self->digests, KEYS, self->found);
+	bb_filter_test(&self->image.filter, &bb_scalar_ops, self->digests, KEYS,
+		       self->found);
 	EXPECT_EQ(NULL, memchr(self->found, 0, KEYS));
 	free(model);
 }
@@ -136,13 +144,17 @@ TEST_F(filter, stops_at_the_first_new_key_past_capacity)
 	size_t expected = 0;
 	u64 before, after;
 
-	for (u64 fresh = 0; (fresh += !model_add(model, variant, self->digests[expected])) <= 1000;)
+	for (u64 fresh = 0;
+	     (fresh += !model_add(model, variant, self->digests[expected])) <=
+	     1000;)
 		expected++;
 	filter->shape->capacity = cpu_to_le64(1000);
-	ASSERT_EQ(expected, bb_filter_add(filter, &bb_scalar_ops, self->digests, KEYS, self->found));
+	ASSERT_EQ(expected, bb_filter_add(filter, &bb_scalar_ops, self->digests,
+					  KEYS, self->found));
 
 	bb_count_bits(self->image.words, variant->bits, &before);
-	EXPECT_EQ(expected, bb_filter_add(filter, &bb_scalar_ops, self->digests, KEYS, self->found));
+	EXPECT_EQ(expected, bb_filter_add(filter, &bb_scalar_ops, self->digests,
+					  KEYS, self->found));
 	bb_count_bits(self->image.words, variant->bits, &after);
 	EXPECT_EQ(before, after);
 	EXPECT_EQ(1000, le64_to_cpu(filter->shape->count));

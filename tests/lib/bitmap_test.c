@@ -14,10 +14,12 @@ TEST_F_TIMEOUT(place, follows_the_model_and_saves_as_memory_does, 120)
 	struct model model = model_new(100003);
 	struct bitbloom *twin;
 
-	ASSERT_OK(bitbloom_bitmap_create(self->where, model.blocks, 0, &self->object));
+	ASSERT_OK(bitbloom_bitmap_create(self->where, model.blocks, 0,
+					 &self->object));
 	ASSERT_OK(bitbloom_bitmap_create(NULL, model.blocks, 0, &twin));
 	for (int step = 0; step < 3000; step++) {
-		struct bitbloom_request request = random_request(model.blocks, 500);
+		struct bitbloom_request request = random_request(model.blocks,
+								 500);
 		struct bitbloom_range freed = random_range(model.blocks, 50);
 		struct bitbloom_range cleared = random_range(model.blocks, 500);
 		uint64_t bit = random_below(model.blocks);
@@ -35,10 +37,13 @@ TEST_F_TIMEOUT(place, follows_the_model_and_saves_as_memory_does, 120)
 
 			ASSERT_EQ(was_set, bitbloom_bitmap_test(bitmap, bit));
 			ASSERT_EQ(was_set, bitbloom_bitmap_set(bitmap, bit));
-			ASSERT_EQ(expected == NOWHERE ? -ENOSPC : 0, bitbloom_bitmap_alloc(bitmap, &request, &start));
+			ASSERT_EQ(expected == NOWHERE ? -ENOSPC : 0,
+				  bitbloom_bitmap_alloc(bitmap, &request, &start));
 			ASSERT_EQ(expected, start);
-			ASSERT_EQ(can_free ? 0 : -EALREADY, bitbloom_bitmap_free(bitmap, &freed, 1));
-			ASSERT_OK(bitbloom_bitmap_clear_ranges(bitmap, &cleared, 1, NULL));
+			ASSERT_EQ(can_free ? 0 : -EALREADY,
+				  bitbloom_bitmap_free(bitmap, &freed, 1));
+			ASSERT_OK(bitbloom_bitmap_clear_ranges(bitmap, &cleared,
+							       1, NULL));
 		}
 		if (step % 500 == 0)
 			ASSERT_OK(reopen(self));
@@ -60,10 +65,13 @@ TEST_F(place, a_batch_keeps_what_came_before_a_bad_item)
 		ranges[i] = (struct bitbloom_range){ i, i == 70 ? 9000 : 1 };
 
 	ASSERT_OK(bitbloom_bitmap_create(self->where, 9000, 0, &self->object));
-	EXPECT_EQ(-ERANGE, bitbloom_bitmap_set_bits(self->object, bits, 5000, NULL, &done));
+	EXPECT_EQ(-ERANGE, bitbloom_bitmap_set_bits(self->object, bits, 5000,
+						    NULL, &done));
 	EXPECT_EQ(4500, done);
-	EXPECT_NE(NULL, strstr(bitbloom_last_error(), "block 9000 is past the end"));
-	EXPECT_EQ(-ERANGE, bitbloom_bitmap_clear_ranges(self->object, ranges, 100, &done));
+	EXPECT_NE(NULL,
+		  strstr(bitbloom_last_error(), "block 9000 is past the end"));
+	EXPECT_EQ(-ERANGE, bitbloom_bitmap_clear_ranges(self->object, ranges,
+							100, &done));
 	EXPECT_EQ(70, done);
 	ASSERT_OK(reopen(self));
 	ASSERT_OK(bitbloom_bitmap_count(self->object, &count));
@@ -106,9 +114,11 @@ TEST_F(place, each_contested_bit_has_one_winner)
 	pthread_t threads[THREADS];
 	uintptr_t total = 0;
 
-	ASSERT_OK(bitbloom_bitmap_create(self->where, CONTESTED, 0, &self->object));
+	ASSERT_OK(bitbloom_bitmap_create(self->where, CONTESTED, 0,
+					 &self->object));
 	for (int i = 0; i < THREADS; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, contest, self->object));
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, contest,
+					    self->object));
 	for (int i = 0; i < THREADS; i++) {
 		void *wins;
 
@@ -131,27 +141,75 @@ TEST_F(place, algebra_agrees_bit_by_bit)
 	struct bitbloom *inputs[2], *result;
 
 	for (int i = 0; i < 2; i++) {
-		ASSERT_OK(bitbloom_bitmap_create(i ? self->other : self->where, 100003, 0, &inputs[i]));
+		ASSERT_OK(bitbloom_bitmap_create(i ? self->other : self->where,
+						 100003, 0, &inputs[i]));
 		/* The second leaves whole chunks empty. */
 		for (int step = 0; step < 300; step++) {
-			struct bitbloom_range range = random_range(i ? 30000 : 100003, 900);
+			struct bitbloom_range range =
+				random_range(i ? 30000 : 100003, 900);
 
 			model_fill(&models[i], range, true);
-			ASSERT_OK(bitbloom_bitmap_set_ranges(inputs[i], &range, 1, NULL));
+			ASSERT_OK(bitbloom_bitmap_set_ranges(inputs[i], &range,
+							     1, NULL));
 		}
 	}
 	for (int step = 0; step < 8; step++) {
 		int how = step / 2, first = step % 2;
 
-		ASSERT_OK(bitbloom_combine(how, (struct bitbloom *[]){ inputs[first], inputs[!first] }, 2, &result));
+		ASSERT_OK(bitbloom_combine(how,
+					   (struct bitbloom *[]){ inputs[first],
+								  inputs[!first] },
+					   2, &result));
 		for (uint64_t bit = 0; bit < 100003; bit++)
-			ASSERT_EQ(apply(how, models[first].used[bit], models[!first].used[bit]), bitbloom_bitmap_test(result, bit));
+			ASSERT_EQ(apply(how, models[first].used[bit],
+					models[!first].used[bit]),
+				  bitbloom_bitmap_test(result, bit));
 		bitbloom_close(result);
 	}
 	for (int i = 0; i < 2; i++) {
 		bitbloom_close(inputs[i]);
 		free(models[i].used);
 	}
+}
+
+static void *set_every_bit(void *where)
+{
+	for (uint64_t bit = 0; bit < 200; bit++) {
+		struct bitbloom *bitmap;
+
+		if (bitbloom_open(where, BITBLOOM_WRITE, &bitmap) ||
+		    bitbloom_bitmap_set(bitmap, bit) || bitbloom_close(bitmap))
+			abort();
+	}
+	return NULL;
+}
+
+TEST_F(place, combining_into_an_input_loses_no_racing_write)
+{
+	const char *inputs[] = { self->where, self->other };
+	struct bitbloom *bitmap;
+	pthread_t writer;
+	uint64_t count;
+
+	if (!self->where) {
+		EXPECT_EQ(-EINVAL, bitbloom_combine_into(NULL, 0, BITBLOOM_UNION,
+							 inputs, 2));
+		return;
+	}
+	for (int i = 0; i < 2; i++)
+		ASSERT_OK(bitbloom_bitmap_create(inputs[i], 1000000, 0, &bitmap) ?:
+				  bitbloom_close(bitmap));
+	ASSERT_EQ(0, pthread_create(&writer, NULL, set_every_bit,
+				    (void *)self->where));
+	do {
+		int err = bitbloom_combine_into(self->where, BITBLOOM_REPLACE,
+						BITBLOOM_UNION, inputs, 2);
+
+		ASSERT_TRUE(!err || err == -ESTALE);
+	} while (pthread_tryjoin_np(writer, NULL));
+	ASSERT_OK(bitbloom_open(self->where, 0, &self->object));
+	ASSERT_OK(bitbloom_bitmap_count(self->object, &count));
+	EXPECT_EQ(200, count);
 }
 
 TEST_F(place, refuses_the_wrong_type_and_a_read_only_handle)

@@ -15,7 +15,8 @@ static struct saved sample(uint64_t marker)
 	struct bitbloom *bitmap;
 	struct saved saved;
 
-	if (bitbloom_bitmap_create(NULL, 140000, 0, &bitmap) || bitbloom_bitmap_set_bits(bitmap, bits, 3, NULL, NULL))
+	if (bitbloom_bitmap_create(NULL, 140000, 0, &bitmap) ||
+	    bitbloom_bitmap_set_bits(bitmap, bits, 3, NULL, NULL))
 		abort();
 	saved = save_bytes(bitmap);
 	bitbloom_close(bitmap);
@@ -58,9 +59,11 @@ TEST(any_byte_changed)
 	struct bitbloom *bitmap;
 
 	for (size_t at = 0; at < saved.size; at++) {
-		for (int bit = at < 64 ? 0 : at % 8; bit < 8; bit += at < 64 ? 1 : 8) {
+		for (int bit = at < 64 ? 0 : at % 8; bit < 8;
+		     bit += at < 64 ? 1 : 8) {
 			saved.bytes[at] ^= 1 << bit;
-			ASSERT_EQ(-EBADMSG, load_bytes(saved.bytes, saved.size, &bitmap));
+			ASSERT_EQ(-EBADMSG,
+				  load_bytes(saved.bytes, saved.size, &bitmap));
 			saved.bytes[at] ^= 1 << bit;
 		}
 	}
@@ -71,12 +74,14 @@ TEST(a_chunk_from_another_file)
 	struct saved saved = sample(70000), other = sample(70001);
 	struct bitbloom *bitmap;
 
-	memcpy(saved.bytes + PREAMBLE + 1 + RECORD, other.bytes + PREAMBLE + 1 + RECORD, RECORD);
+	memcpy(saved.bytes + PREAMBLE + 1 + RECORD,
+	       other.bytes + PREAMBLE + 1 + RECORD, RECORD);
 	EXPECT_EQ(-EBADMSG, load_bytes(saved.bytes, saved.size, &bitmap));
 }
 
 /* Change a byte of a stored chunk, and mend the chunk's checksum. */
-static int load_forged(size_t record, uint64_t chunk, size_t at, unsigned char byte)
+static int load_forged(size_t record, uint64_t chunk, size_t at,
+		       unsigned char byte)
 {
 	struct saved saved = sample(70000);
 	unsigned char *bytes = saved.bytes + PREAMBLE + 1 + record * RECORD;
@@ -94,10 +99,18 @@ static int load_forged(size_t record, uint64_t chunk, size_t at, unsigned char b
 TEST(good_checksums_do_not_excuse_bad_content)
 {
 	EXPECT_EQ(0, load_forged(0, 0, 200, 0xff));
-	EXPECT_EQ(-EBADMSG, load_forged(0, 0, offsetof(struct bitbloom_header, type), 9));
-	EXPECT_EQ(-EBADMSG, load_forged(0, 0, offsetof(struct bitbloom_header, cursor) + 3, 1));
-	EXPECT_EQ(-EBADMSG, load_forged(0, 0, offsetof(struct bitbloom_header, table.bits) + 3, 1));
-	EXPECT_EQ(-EBADMSG, load_forged(0, 0, offsetof(struct bitbloom_header, reserved[24]), 1));
+	EXPECT_EQ(-EBADMSG,
+		  load_forged(0, 0, offsetof(struct bitbloom_header, type), 9));
+	EXPECT_EQ(-EBADMSG,
+		  load_forged(0, 0,
+			      offsetof(struct bitbloom_header, cursor) + 3, 1));
+	EXPECT_EQ(-EBADMSG,
+		  load_forged(0, 0,
+			      offsetof(struct bitbloom_header, table.bits) + 3,
+			      1));
+	EXPECT_EQ(-EBADMSG,
+		  load_forged(0, 0,
+			      offsetof(struct bitbloom_header, reserved[24]), 1));
 	EXPECT_EQ(-EBADMSG, load_forged(2, 4, (192 + 140000 / 8) % 4096, 1));
 	EXPECT_NE(NULL, strstr(bitbloom_last_error(), "past the end"));
 }

@@ -27,7 +27,8 @@ static const struct bitbloom_bloom_spec specs[] = {
 };
 
 /* With a @size, the keys are an array at the first one's address. */
-static void run(struct bitbloom_bloom_spec spec, const struct bitbloom_key *keys, size_t size, struct outcome *outcome)
+static void run(struct bitbloom_bloom_spec spec, const struct bitbloom_key *keys,
+		size_t size, struct outcome *outcome)
 {
 	size_t done;
 
@@ -35,18 +36,23 @@ static void run(struct bitbloom_bloom_spec spec, const struct bitbloom_key *keys
 	memset(outcome, 0, sizeof(*outcome));
 	bitbloom_bloom_create(NULL, &spec, 0, &outcome->filter);
 	if (size) {
-		bitbloom_bloom_add_array(outcome->filter, keys->data, size, KEYS / 2, outcome->added, &done);
-		bitbloom_bloom_test_array(outcome->filter, keys->data, size, KEYS, outcome->found, NULL);
+		bitbloom_bloom_add_array(outcome->filter, keys->data, size,
+					 KEYS / 2, outcome->added, &done);
+		bitbloom_bloom_test_array(outcome->filter, keys->data, size,
+					  KEYS, outcome->found, NULL);
 	} else {
-		bitbloom_bloom_add_keys(outcome->filter, keys, KEYS / 2, outcome->added, &done);
-		bitbloom_bloom_test_keys(outcome->filter, keys, KEYS, outcome->found, NULL);
+		bitbloom_bloom_add_keys(outcome->filter, keys, KEYS / 2,
+					outcome->added, &done);
+		bitbloom_bloom_test_keys(outcome->filter, keys, KEYS,
+					 outcome->found, NULL);
 	}
 	/* Results after a refused key mean nothing. */
 	memset(outcome->added + done, 2, KEYS - done);
 	bitbloom_info(outcome->filter, &outcome->info);
 }
 
-static void compare(struct __test_metadata *_metadata, const struct bitbloom_key *keys, size_t size)
+static void compare(struct __test_metadata *_metadata,
+		    const struct bitbloom_key *keys, size_t size)
 {
 	static struct outcome expected, seen;
 
@@ -59,7 +65,7 @@ static void compare(struct __test_metadata *_metadata, const struct bitbloom_key
 				continue;
 			run(specs[spec], keys, size, &seen);
 			ASSERT_TRUE(save_alike(expected.filter, seen.filter))
-				TH_LOG("%s, spec %zu, size %zu", variants[i], spec, size);
+			TH_LOG("%s, spec %zu, size %zu", variants[i], spec, size);
 			ASSERT_EQ(0, memcmp(expected.added, seen.added, KEYS));
 			ASSERT_EQ(0, memcmp(expected.found, seen.found, KEYS));
 			ASSERT_EQ(expected.info.bits_set, seen.info.bits_set);
@@ -73,7 +79,8 @@ static void compare(struct __test_metadata *_metadata, const struct bitbloom_key
 static char *fenced(size_t size)
 {
 	size_t page = getpagesize(), room = (size / page + 1) * page;
-	char *start = mmap(NULL, room + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *start = mmap(NULL, room + page, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	mprotect(start + room, page, PROT_NONE);
 	random_bytes(start + room - size, size);
@@ -114,7 +121,9 @@ TEST(arrays_of_one_size)
 	const size_t sizes[] = { 1, 3, 4, 8, 12, 16, 24, 60, 61 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
-		compare(_metadata, &(struct bitbloom_key){ fenced(KEYS * sizes[i]), 0 }, sizes[i]);
+		compare(_metadata,
+			&(struct bitbloom_key){ fenced(KEYS * sizes[i]), 0 },
+			sizes[i]);
 }
 
 TEST_HARNESS_MAIN

@@ -31,7 +31,8 @@ FIXTURE_TEARDOWN(rate)
 
 TEST_F_TIMEOUT(rate, holds_for_every_family, 3600)
 {
-	struct bitbloom_bloom_spec spec = { variant->keys, variant->rate, .has_seed = 1 };
+	struct bitbloom_bloom_spec spec = { variant->keys, variant->rate,
+					    .has_seed = 1 };
 
 	for (int family = 0; family < FAMILIES; family++) {
 		double allowed = variant->rate * variant->lookups;
@@ -44,7 +45,8 @@ TEST_F_TIMEOUT(rate, holds_for_every_family, 3600)
 		EXPECT_GE(taken, variant->keys);
 		EXPECT_EQ(taken, test_family(filter, family, 0, taken));
 		hits = test_family(filter, family, taken, variant->lookups);
-		TH_LOG("family %d: %zu hits, %.0f at the promised rate", family, (size_t)hits, allowed);
+		TH_LOG("family %d: %zu hits, %.0f at the promised rate", family,
+		       (size_t)hits, allowed);
 		EXPECT_LE(hits, hits_allowed(allowed));
 		bitbloom_close(filter);
 	}

@@ -15,8 +15,12 @@ FIXTURE_VARIANT(command)
 	int unbound;
 };
 
-#define COMMAND(name, argument, unbound) \
-	FIXTURE_VARIANT_ADD(command, name){ BITBLOOM_IOC_##name, sizeof(struct bitbloom_ioc_##argument), unbound }
+#define COMMAND(name, argument, unbound)                                     \
+	FIXTURE_VARIANT_ADD(command, name)                                   \
+	{                                                                    \
+		BITBLOOM_IOC_##name, sizeof(struct bitbloom_ioc_##argument), \
+			unbound                                              \
+	}
 
 /* The last column is the result for zeros on a descriptor that is not bound. */
 COMMAND(REASON, reason, 0);
@@ -81,27 +85,45 @@ TEST(unknown_commands)
 	EXPECT_EQ(-ENOTTY, call(fd, _IOR(BITBLOOM_IOC_TYPE, 1, int), NULL));
 }
 
-static bool refused(const struct bitbloom_header *header, size_t size, const char *words)
+TEST(a_read_only_descriptor_changes_nothing)
 {
-	struct bitbloom_ioc_create argument = { .image = POINTER(header), .image_size = size };
-	int fd = open_device();
+	struct bitbloom_ioc_name name = { .name = name_of("a") };
+	int fd = open("/dev/bitbloom", O_RDONLY);
 
-	return CALL(fd, CREATE, &argument) == -EINVAL && reason_has(fd, words) && !close(fd);
+	ASSERT_GE(create("a", bitmap_of(9)), 0);
+	EXPECT_EQ(0, CALL(fd, OPEN, &name));
+	EXPECT_EQ(-EBADF, set_one(fd, 1));
+	EXPECT_EQ(0, test_one(fd, 1));
+	EXPECT_EQ(-EBADF, CALL(fd, DESTROY, &name));
+	EXPECT_EQ(0, destroy("a"));
 }
 
-#define EXPECT_REFUSED(base, field, value, words) \
-	do { \
-		struct bitbloom_header header = base; \
-		\
-		header.field = value; \
+static bool refused(const struct bitbloom_header *header, size_t size,
+		    const char *words)
+{
+	struct bitbloom_ioc_create argument = { .image = POINTER(header),
+						.image_size = size };
+	int fd = open_device();
+
+	return CALL(fd, CREATE, &argument) == -EINVAL &&
+	       reason_has(fd, words) && !close(fd);
+}
+
+#define EXPECT_REFUSED(base, field, value, words)                     \
+	do {                                                          \
+		header = base;                                        \
+		header.field = value;                                 \
 		EXPECT_TRUE(refused(&header, sizeof(header), words)); \
 	} while (0)
 
 TEST(malformed_headers)
 {
+	struct bitbloom_header header;
+
 	EXPECT_REFUSED(bitmap_of(9), type, 0, "type");
 	EXPECT_REFUSED(bitmap_of(9), table.bits, 0, "bits");
-	EXPECT_REFUSED(bitmap_of(9), table.bits, htole64(BITBLOOM_MAX_BITS + 1), "bits");
+	EXPECT_REFUSED(bitmap_of(9), table.bits, htole64(BITBLOOM_MAX_BITS + 1),
+		       "bits");
 	EXPECT_REFUSED(bitmap_of(9), cursor, htole64(9), "cursor");
 	EXPECT_REFUSED(bitmap_of(9), seed, 1, "filter's fields");
 	EXPECT_REFUSED(bitmap_of(9), sequence, 1, "sequence");
@@ -124,8 +146,10 @@ TEST(malformed_images)
 	} image = { bitmap_of(9), { 0, 2 } };
 
 	EXPECT_TRUE(refused(&image.header, sizeof(image.header) - 1, "header"));
-	EXPECT_TRUE(refused(&image.header, sizeof(image.header) + 65, "more than"));
-	EXPECT_TRUE(refused(&image.header, sizeof(image.header) + 64, "past the end"));
+	EXPECT_TRUE(
+		refused(&image.header, sizeof(image.header) + 65, "more than"));
+	EXPECT_TRUE(refused(&image.header, sizeof(image.header) + 64,
+			    "past the end"));
 	EXPECT_EQ(-EFAULT, load("", memcpy(fenced(200), &image, 200), 256, 0));
 }
 
@@ -141,16 +165,22 @@ TEST(malformed_names)
 	EXPECT_EQ(-EINVAL, open_name(name_of("a.b")));
 	EXPECT_EQ(-EINVAL, open_name((struct bitbloom_name){ 2, 0, "a" }));
 	EXPECT_EQ(-EINVAL, open_name((struct bitbloom_name){ 0, 5, "a" }));
-	EXPECT_EQ(-EINVAL, open_name((struct bitbloom_name){ BITBLOOM_NAME_OWNER, -1, "a" }));
+	EXPECT_EQ(-EINVAL, open_name((struct bitbloom_name){ BITBLOOM_NAME_OWNER,
+							     -1, "a" }));
 }
 
 TEST(malformed_requests)
 {
 	const struct bitbloom_request requests[] = {
-		{ .count = 0 }, { 1, .align = 3 }, { 1, .policy = 4 }, { 1, .flags = 2 }, { 1, .goal = 1 },
+		{ .count = 0 },
+		{ 1, .align = 3 },
+		{ 1, .policy = 4 },
+		{ 1, .flags = 2 },
+		{ 1, .goal = 1 },
 		{ 1, .policy = BITBLOOM_BEST_FIT, .flags = BITBLOOM_ALLOC_GOAL },
 	};
-	const char *words[] = { "at least 1", "power of two", "policy", "flag", "goal", "goal" };
+	const char *words[] = { "at least 1", "power of two", "policy",
+				"flag",	      "goal",	      "goal" };
 	struct bitbloom_ioc_alloc *alloc = fenced(getpagesize());
 	int fd = create("", bitmap_of(100));
 
@@ -159,9 +189,11 @@ TEST(malformed_requests)
 		EXPECT_EQ(-EINVAL, CALL(fd, ALLOC, alloc));
 		EXPECT_TRUE(reason_has(fd, words[i]));
 	}
-	alloc->request = (struct bitbloom_request){ 1, 100, .flags = BITBLOOM_ALLOC_GOAL };
+	alloc->request =
+		(struct bitbloom_request){ 1, 100, .flags = BITBLOOM_ALLOC_GOAL };
 	EXPECT_EQ(-ERANGE, CALL(fd, ALLOC, alloc));
-	alloc->request = (struct bitbloom_request){ UINT64_MAX, .align = 1ULL << 63 };
+	alloc->request = (struct bitbloom_request){ UINT64_MAX,
+						    .align = 1ULL << 63 };
 	EXPECT_EQ(-ENOSPC, CALL(fd, ALLOC, alloc));
 
 	/* A valid one whose answer could not be delivered. */

@@ -39,12 +39,14 @@ TEST(a_fault_in_mid_batch_reports_true_progress)
 TEST(runs_come_back_as_they_went_in)
 {
 	struct bitbloom_range ranges[100], runs[200];
-	struct bitbloom_ioc_ranges set = { .count = 100, .ranges = POINTER(ranges) };
+	struct bitbloom_ioc_ranges set = { .count = 100,
+					   .ranges = POINTER(ranges) };
 	struct bitbloom_ioc_runs list = { .count = 200, .ranges = POINTER(runs) };
 	int fd = create("", bitmap_of(10000));
 
 	for (int i = 0; i < 100; i++)
-		ranges[i] = (struct bitbloom_range){ 100 * i + 1, 1 + random_below(98) };
+		ranges[i] = (struct bitbloom_range){ 100 * i + 1,
+						     1 + random_below(98) };
 	ASSERT_EQ(0, CALL(fd, SET_RANGES, &set));
 	ASSERT_EQ(0, CALL(fd, RUNS, &list));
 	ASSERT_EQ(100, list.out_done);
@@ -65,7 +67,8 @@ TEST(runs_come_back_as_they_went_in)
 TEST(free_wants_ascending_ranges_in_use)
 {
 	struct bitbloom_range ranges[] = { { 20, 5 }, { 10, 5 }, { 28, 5 } };
-	struct bitbloom_ioc_free release = { .count = 2, .ranges = POINTER(ranges) };
+	struct bitbloom_ioc_free release = { .count = 2,
+					     .ranges = POINTER(ranges) };
 	struct bitbloom_ioc_alloc alloc = { .request.count = 30 };
 	int fd = create("", bitmap_of(100));
 
@@ -84,7 +87,10 @@ TEST(a_full_filter_says_how_many_keys_went_in)
 {
 	uint32_t keys[1000];
 	uint8_t found[1000];
-	struct bitbloom_ioc_keys batch = { .count = 1000, .keys = POINTER(keys), .key_size = 4, .results = POINTER(found) };
+	struct bitbloom_ioc_keys batch = { .count = 1000,
+					   .keys = POINTER(keys),
+					   .key_size = 4,
+					   .results = POINTER(found) };
 	int fd = create("", filter_of(300, 1));
 
 	for (int i = 0; i < 1000; i++)
@@ -100,11 +106,15 @@ TEST(a_full_filter_says_how_many_keys_went_in)
 
 TEST(keys_from_one_byte_to_16_mib)
 {
-	uint32_t sizes[] = { 1, BITBLOOM_MAX_KEY_SIZE, 7, BITBLOOM_MAX_KEY_SIZE + 1 };
+	uint32_t sizes[] = { 1, BITBLOOM_MAX_KEY_SIZE, 7,
+			     BITBLOOM_MAX_KEY_SIZE + 1 };
 	char *bytes = fenced(BITBLOOM_MAX_KEY_SIZE + 8);
 	uint8_t found[4];
 	struct bitbloom_ioc_keys batch = {
-		.count = 4, .keys = POINTER(bytes), .key_sizes = POINTER(sizes), .results = POINTER(found),
+		.count = 4,
+		.keys = POINTER(bytes),
+		.key_sizes = POINTER(sizes),
+		.results = POINTER(found),
 	};
 	int fd = create("", filter_of(300, 1));
 
@@ -130,8 +140,10 @@ TEST(keys_from_one_byte_to_16_mib)
 TEST(an_endless_batch_can_be_killed)
 {
 	size_t size = 1ULL << 36;
-	void *zeros = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	struct bitbloom_ioc_bits batch = { .count = size / 8, .bits = POINTER(zeros) };
+	void *zeros = mmap(NULL, size, PROT_READ,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct bitbloom_ioc_bits batch = { .count = size / 8,
+					   .bits = POINTER(zeros) };
 	int fd = create("", bitmap_of(10)), status;
 	pid_t child = fork();
 

@@ -14,8 +14,9 @@
 #define POINTER(pointer) ((uintptr_t)(pointer))
 
 /* Returns 0 or a negative errno. */
-#define CALL(fd, command, argument) \
-	((argument)->size = sizeof(*(argument)), call(fd, BITBLOOM_IOC_##command, argument))
+#define CALL(fd, command, argument)              \
+	((argument)->size = sizeof(*(argument)), \
+	 call(fd, BITBLOOM_IOC_##command, argument))
 
 static inline int call(int fd, unsigned long command, void *argument)
 {
@@ -27,7 +28,8 @@ static inline int open_device(void)
 	int fd = open("/dev/bitbloom", O_RDWR);
 
 	if (fd < 0)
-		ksft_exit_fail_msg("cannot open /dev/bitbloom: %s\n", strerror(errno));
+		ksft_exit_fail_msg("cannot open /dev/bitbloom: %s\n",
+				   strerror(errno));
 	return fd;
 }
 
@@ -41,7 +43,8 @@ static inline struct bitbloom_name name_of(const char *text)
 
 static inline struct bitbloom_header bitmap_of(uint64_t bits)
 {
-	return (struct bitbloom_header){ .type = htole32(BITBLOOM_TYPE_BITMAP), .table.bits = htole64(bits) };
+	return (struct bitbloom_header){ .type = htole32(BITBLOOM_TYPE_BITMAP),
+					 .table.bits = htole64(bits) };
 }
 
 static inline struct bitbloom_header filter_of(uint64_t capacity, uint32_t seed)
@@ -66,9 +69,12 @@ static inline int bind_new(unsigned long command, void *argument)
 	return err ?: fd;
 }
 
-static inline int load(const char *name, const void *image, size_t size, uint32_t flags)
+static inline int load(const char *name, const void *image, size_t size,
+		       uint32_t flags)
 {
-	struct bitbloom_ioc_create argument = { sizeof(argument), flags, name_of(name), POINTER(image), size };
+	struct bitbloom_ioc_create argument = {
+		sizeof(argument), flags, name_of(name), POINTER(image), size, 0
+	};
 
 	return bind_new(BITBLOOM_IOC_CREATE, &argument);
 }
@@ -113,7 +119,9 @@ static inline int swap_names(struct bitbloom_name a, struct bitbloom_name b)
 static inline int on_bit(int fd, unsigned long command, uint64_t bit)
 {
 	uint8_t before = 9;
-	struct bitbloom_ioc_bits argument = { sizeof(argument), 0, 1, POINTER(&bit), POINTER(&before), 0 };
+	struct bitbloom_ioc_bits argument = {
+		sizeof(argument), 0, 1, POINTER(&bit), POINTER(&before), 0
+	};
 
 	return call(fd, command, &argument) ?: before;
 }
@@ -139,7 +147,8 @@ static inline bool reason_has(int fd, const char *words)
 static inline void *fenced(size_t size)
 {
 	size_t page = getpagesize(), room = (size / page + 1) * page;
-	char *start = mmap(NULL, room + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *start = mmap(NULL, room + page, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	mprotect(start + room, page, PROT_NONE);
 	return start + room - size;

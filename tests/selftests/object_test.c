@@ -60,7 +60,8 @@ TEST_F(objects, a_destroyed_object_takes_no_more_calls)
 TEST_F(objects, save_then_load_over_another)
 {
 	struct image image;
-	struct bitbloom_ioc_save save = { .image = POINTER(&image), .image_size = sizeof(image) - 1 };
+	struct bitbloom_ioc_save save = { .image = POINTER(&image),
+					  .image_size = sizeof(image) - 1 };
 
 	EXPECT_EQ(-EOVERFLOW, CALL(self->a, SAVE, &save));
 	ASSERT_EQ(sizeof(image), save.out_image_size);
@@ -69,12 +70,38 @@ TEST_F(objects, save_then_load_over_another)
 	ASSERT_EQ(0, CALL(self->a, SAVE, &save));
 
 	image.header.type = 0;
-	EXPECT_EQ(-EINVAL, load("b", &image, sizeof(image), BITBLOOM_CREATE_REPLACE));
+	EXPECT_EQ(-EINVAL,
+		  load("b", &image, sizeof(image), BITBLOOM_CREATE_REPLACE));
 	EXPECT_EQ(1, test_one(self->b, 2));
 	image.header.type = htole32(BITBLOOM_TYPE_BITMAP);
 	ASSERT_GE(load("b", &image, sizeof(image), BITBLOOM_CREATE_REPLACE), 0);
 	EXPECT_EQ(1, test_one(self->b, 60000));
 	EXPECT_EQ(1, count_set(self->b));
+}
+
+TEST_F(objects, a_conditional_load_notices_a_write)
+{
+	struct bitbloom_header header = bitmap_of(5);
+	struct bitbloom_ioc_create update = {
+		.flags = BITBLOOM_CREATE_IF_VERSION,
+		.name = name_of("a"),
+		.image = POINTER(&header),
+		.image_size = sizeof(header),
+	};
+	struct bitbloom_ioc_info info = {};
+	int fd = open_device();
+
+	EXPECT_EQ(-EINVAL, CALL(fd, CREATE, &update));
+	ASSERT_EQ(0, CALL(self->a, INFO, &info));
+	update.if_version = info.out_version;
+	ASSERT_EQ(0, set_one(self->a, 1));
+	EXPECT_EQ(-ESTALE, CALL(fd, CREATE, &update));
+	EXPECT_EQ(2, count_set(self->a));
+
+	ASSERT_EQ(0, CALL(self->a, INFO, &info));
+	update.if_version = info.out_version;
+	EXPECT_EQ(0, CALL(fd, CREATE, &update));
+	EXPECT_EQ(0, count_set(self->a));
 }
 
 TEST_F(objects, descriptors_see_a_swap_and_mappings_are_told)
@@ -121,12 +148,16 @@ TEST_F(objects, a_mapping_cannot_write_or_reach_further)
 	size_t page = getpagesize();
 	void *image = (void *)map(self->a);
 
-	EXPECT_EQ(MAP_FAILED, mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, self->a, 0));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, page, PROT_READ | PROT_WRITE,
+				   MAP_SHARED, self->a, 0));
 	EXPECT_EQ(EACCES, errno);
 	EXPECT_EQ(-1, mprotect(image, page, PROT_READ | PROT_WRITE));
-	EXPECT_EQ(MAP_FAILED, mremap(image, sizeof(struct image), 64 * page, MREMAP_MAYMOVE));
-	EXPECT_EQ(MAP_FAILED, mmap(NULL, 2 * page, PROT_READ, MAP_SHARED, self->b, 0));
-	EXPECT_EQ(MAP_FAILED, mmap(NULL, page, PROT_READ, MAP_SHARED, self->b, page));
+	EXPECT_EQ(MAP_FAILED, mremap(image, sizeof(struct image), 64 * page,
+				     MREMAP_MAYMOVE));
+	EXPECT_EQ(MAP_FAILED,
+		  mmap(NULL, 2 * page, PROT_READ, MAP_SHARED, self->b, 0));
+	EXPECT_EQ(MAP_FAILED,
+		  mmap(NULL, page, PROT_READ, MAP_SHARED, self->b, page));
 	EXPECT_EQ(MAP_FAILED, map(open_device()));
 	EXPECT_EQ(EBADFD, errno);
 }

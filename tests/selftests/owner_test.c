@@ -32,8 +32,11 @@ FIXTURE(users)
 
 FIXTURE_SETUP(users)
 {
-	ASSERT_GT(read(open(PARAMETERS "limit_mb", O_RDONLY), self->limit, 31), 0);
-	ASSERT_GT(read(open(PARAMETERS "user_limit_mb", O_RDONLY), self->user_limit, 31), 0);
+	ASSERT_GT(read(open(PARAMETERS "limit_mb", O_RDONLY), self->limit, 31),
+		  0);
+	ASSERT_GT(read(open(PARAMETERS "user_limit_mb", O_RDONLY),
+		       self->user_limit, 31),
+		  0);
 	ASSERT_EQ(0, chmod("/dev/bitbloom", 0666));
 }
 
@@ -57,10 +60,13 @@ TEST(the_device_is_for_root_by_default)
 
 TEST_F(users, each_has_their_own_names)
 {
-	struct bitbloom_ioc_name list = {}, all = { .flags = BITBLOOM_LIST_ALL_OWNERS };
+	struct bitbloom_ioc_name list = {},
+				 all = { .flags = BITBLOOM_LIST_ALL_OWNERS };
 	struct bitbloom_header header = bitmap_of(1);
-	struct bitbloom_ioc_create over = { .flags = BITBLOOM_CREATE_REPLACE, .name = owned(BOB, "mine"),
-					    .image = POINTER(&header), .image_size = sizeof(header) };
+	struct bitbloom_ioc_create over = { .flags = BITBLOOM_CREATE_REPLACE,
+					    .name = owned(BOB, "mine"),
+					    .image = POINTER(&header),
+					    .image_size = sizeof(header) };
 	int fd = open_device();
 
 	become(BOB);
@@ -111,7 +117,9 @@ TEST_F(users, memory_is_charged_until_the_last_mapping_goes)
 	ASSERT_TRUE(write_text(PARAMETERS "limit_mb", "8"));
 	fd = create("mine", bitmap_of(6 * MIB_BITS));
 	mapping = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
-	ASSERT_EQ(0, closed(load("mine", (struct bitbloom_header[]){ bitmap_of(1) }, 192, BITBLOOM_CREATE_REPLACE)));
+	ASSERT_EQ(0,
+		  closed(load("mine", (struct bitbloom_header[]){ bitmap_of(1) },
+			      192, BITBLOOM_CREATE_REPLACE)));
 	EXPECT_EQ(-EDQUOT, create("", bitmap_of(6 * MIB_BITS)));
 	ASSERT_EQ(0, munmap(mapping, 1));
 	/* Twice, which shows that an anonymous object dies with its descriptor. */
@@ -131,7 +139,8 @@ TEST(a_cgroup_gets_an_error_and_not_the_oom_killer)
 {
 	char events[256] = "";
 
-	ASSERT_TRUE(write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
+	ASSERT_TRUE(
+		write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
 	ASSERT_EQ(0, mkdir(CGROUP, 0755));
 	ASSERT_TRUE(write_text(CGROUP "/memory.max", "32M"));
 	ASSERT_TRUE(write_text(CGROUP "/cgroup.procs", "0"));
@@ -139,7 +148,8 @@ TEST(a_cgroup_gets_an_error_and_not_the_oom_killer)
 	EXPECT_EQ(-ENOMEM, create("", bitmap_of(64 * MIB_BITS)));
 	EXPECT_EQ(0, closed(create("", bitmap_of(16 * MIB_BITS))));
 	EXPECT_GT(read(open(CGROUP "/memory.events", O_RDONLY), events, 255), 0);
-	EXPECT_NE(NULL, strstr(events, "oom_kill 0"));
+	/* The limit was never even reached. */
+	EXPECT_NE(NULL, strstr(events, "max 0\noom 0\noom_kill 0"));
 
 	ASSERT_TRUE(write_text("/sys/fs/cgroup/cgroup.procs", "0"));
 	EXPECT_EQ(0, rmdir(CGROUP));

@@ -17,7 +17,11 @@ static atomic_ulong faults, rounds;
 static int on_keys(int fd, unsigned long command, uint8_t *found)
 {
 	struct bitbloom_ioc_keys batch = {
-		.size = sizeof(batch), .count = KEYS, .keys = POINTER(keys), .key_size = 8, .results = POINTER(found),
+		.size = sizeof(batch),
+		.count = KEYS,
+		.keys = POINTER(keys),
+		.key_size = 8,
+		.results = POINTER(found),
 	};
 
 	return call(fd, command, &batch);
@@ -29,7 +33,8 @@ static void *look_up_by_ioctl(void *unused)
 	uint8_t found[KEYS];
 
 	for (; !stop; rounds++)
-		faults += on_keys(fd, BITBLOOM_IOC_TEST_KEYS, found) || memchr(found, 0, KEYS);
+		faults += on_keys(fd, BITBLOOM_IOC_TEST_KEYS, found) ||
+			  memchr(found, 0, KEYS);
 	return NULL;
 }
 
@@ -38,7 +43,9 @@ static void *look_up_by_mapping(void *filter)
 	uint8_t found[KEYS];
 
 	for (; !stop; rounds++)
-		faults += bitbloom_bloom_test_array(filter, keys, 8, KEYS, found, NULL) || memchr(found, 0, KEYS);
+		faults += bitbloom_bloom_test_array(filter, keys, 8, KEYS,
+						    found, NULL) ||
+			  memchr(found, 0, KEYS);
 	return NULL;
 }
 
@@ -47,7 +54,8 @@ static void *save_and_look_up(void *filter)
 	for (; !stop; rounds++) {
 		struct bitbloom *copy = NULL;
 
-		faults += bitbloom_clone(filter, &copy) || bitbloom_bloom_test(copy, keys, 8) != 1;
+		faults += bitbloom_clone(filter, &copy) ||
+			  bitbloom_bloom_test(copy, keys, 8) != 1;
 		bitbloom_close(copy);
 	}
 	return NULL;
@@ -59,21 +67,28 @@ static int refresh(uint32_t round)
 	int fd = create("spare", filter_of(KEYS + round % 3 * 500, round));
 	struct bitbloom_ioc_flush flush = {};
 
-	return on_keys(fd, BITBLOOM_IOC_ADD_KEYS, NULL) ?: swap_names(name_of("live"), name_of("spare")) ?:
-	       CALL(fd, FLUSH, &flush) ?: destroy("spare") ?: close(fd);
+	return on_keys(fd, BITBLOOM_IOC_ADD_KEYS, NULL)		     ?:
+		       swap_names(name_of("live"), name_of("spare")) ?:
+		       CALL(fd, FLUSH, &flush)			     ?:
+		       destroy("spare")				     ?:
+								       close(fd);
 }
 
 TEST(no_false_negative_during_swaps)
 {
-	void *(*const readers[])(void *) = { look_up_by_ioctl, look_up_by_mapping, look_up_by_mapping, save_and_look_up };
+	void *(*const readers[])(void *) = { look_up_by_ioctl, look_up_by_mapping,
+					     look_up_by_mapping,
+					     save_and_look_up };
 	pthread_t threads[ARRAY_SIZE(readers)];
 	struct bitbloom *filter;
 
 	random_bytes(keys, sizeof(keys));
-	ASSERT_EQ(0, on_keys(create("live", filter_of(KEYS, 0)), BITBLOOM_IOC_ADD_KEYS, NULL));
+	ASSERT_EQ(0, on_keys(create("live", filter_of(KEYS, 0)),
+			     BITBLOOM_IOC_ADD_KEYS, NULL));
 	ASSERT_EQ(0, bitbloom_open("live", 0, &filter));
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, readers[i], filter));
+		ASSERT_EQ(0,
+			  pthread_create(&threads[i], NULL, readers[i], filter));
 	for (int round = 0; round < 100; round++)
 		EXPECT_EQ(0, refresh(round));
 	stop = true;
@@ -92,12 +107,16 @@ static void *allocate_and_free(void *shared)
 	int fd = *(int *)shared;
 
 	for (int round = 0; round < 3000; round++) {
-		struct bitbloom_ioc_alloc alloc = { .request = { random_size(200), .policy = round % 4 } };
+		struct bitbloom_ioc_alloc alloc = {
+			.request = { random_size(200), .policy = round % 4 }
+		};
 		struct bitbloom_range range;
-		struct bitbloom_ioc_free release = { .count = 1, .ranges = POINTER(&range) };
+		struct bitbloom_ioc_free release = { .count = 1,
+						     .ranges = POINTER(&range) };
 
 		faults += !!CALL(fd, ALLOC, &alloc);
-		range = (struct bitbloom_range){ alloc.out_start, alloc.request.count };
+		range = (struct bitbloom_range){ alloc.out_start,
+						 alloc.request.count };
 		for (uint64_t i = 0; i < range.count; i++)
 			faults += atomic_exchange(&taken[range.start + i], true);
 		for (uint64_t i = 0; i < range.count; i++)
@@ -113,7 +132,8 @@ TEST(no_block_is_given_out_twice)
 	pthread_t threads[4];
 
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, allocate_and_free, &fd));
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL,
+					    allocate_and_free, &fd));
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(0, faults + 0);
@@ -127,14 +147,21 @@ static void *churn(void *seed)
 
 	random_state += (uintptr_t)seed;
 	for (int round = 0; round < 150; round++) {
-		struct bitbloom_header header = bitmap_of(100 + random_below(100000));
+		struct bitbloom_header header =
+			bitmap_of(100 + random_below(100000));
 		int first = random_below(2);
-		int fd = load(names[first], &header, sizeof(header), BITBLOOM_CREATE_REPLACE);
-		const volatile char *mapping = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
-		int swapped = swap_names(name_of(names[first]), name_of(names[!first]));
-		int was = set_one(fd, 5), gone = random_below(3) ? 0 : destroy(names[first]);
+		int fd = load(names[first], &header, sizeof(header),
+			      BITBLOOM_CREATE_REPLACE);
+		const volatile char *mapping = mmap(NULL, 1, PROT_READ,
+						    MAP_SHARED, fd, 0);
+		int swapped = swap_names(name_of(names[first]),
+					 name_of(names[!first]));
+		int was = set_one(fd, 5),
+		    gone = random_below(3) ? 0 : destroy(names[first]);
 
-		faults += fd < 0 || (swapped && swapped != -ENOENT) || (was < 0 && was != -EIDRM) || (gone && gone != -ENOENT);
+		faults += fd < 0 || (swapped && swapped != -ENOENT) ||
+			  (was < 0 && was != -EIDRM) ||
+			  (gone && gone != -ENOENT);
 		close(fd);
 		if (mapping != MAP_FAILED) {
 			faults += *mapping != BITBLOOM_TYPE_BITMAP;

@@ -9,7 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum family { NUMBERS, DECIMALS, ADDRESSES, PATHS, NON_ASCII, FAMILIES };
+enum family {
+	NUMBERS,
+	DECIMALS,
+	ADDRESSES,
+	PATHS,
+	NON_ASCII,
+	FAMILIES
+};
 
 #define KEY_ROOM 128
 #define KEY_BATCH 1024
@@ -36,8 +43,10 @@ static inline size_t make_key(enum family family, uint64_t n, char *key)
 		for (int shift = 16; shift >= 0; shift -= 8)
 			end = put_number(stpcpy(end, "."), n >> shift & 255);
 	} else if (family == PATHS) {
-		end = stpcpy(key, "/usr/share/a/very/long/prefix/that/every/key/has/in/common/");
-		end = put_number(stpcpy(put_number(end, n / 1000), "/file-"), n % 1000);
+		end = stpcpy(key,
+			     "/usr/share/a/very/long/prefix/that/every/key/has/in/common/");
+		end = put_number(stpcpy(put_number(end, n / 1000), "/file-"),
+				 n % 1000);
 	} else {
 		end = stpcpy(key, "ключ-");
 		do {
@@ -48,8 +57,9 @@ static inline size_t make_key(enum family family, uint64_t n, char *key)
 }
 
 /* Add or test keys [@first, @first + @count), until one is refused. */
-static inline uint64_t run_family(struct bitbloom *filter, bool add, enum family family,
-				  uint64_t first, uint64_t count, uint64_t *hits)
+static inline uint64_t run_family(struct bitbloom *filter, bool add,
+				  enum family family, uint64_t first,
+				  uint64_t count, uint64_t *hits)
 {
 	static __thread char bytes[KEY_BATCH][KEY_ROOM];
 	struct bitbloom_key keys[KEY_BATCH];
@@ -58,11 +68,17 @@ static inline uint64_t run_family(struct bitbloom *filter, bool add, enum family
 	int err = 0;
 
 	for (*hits = 0; at < count && !err;) {
-		size_t batch = count - at < KEY_BATCH ? count - at : KEY_BATCH, done;
+		size_t batch = count - at < KEY_BATCH ? count - at : KEY_BATCH,
+		       done;
 
 		for (size_t i = 0; i < batch; i++)
-			keys[i] = (struct bitbloom_key){ bytes[i], make_key(family, first + at + i, bytes[i]) };
-		err = (add ? bitbloom_bloom_add_keys : bitbloom_bloom_test_keys)(filter, keys, batch, found, &done);
+			keys[i] = (struct bitbloom_key){
+				bytes[i],
+				make_key(family, first + at + i, bytes[i])
+			};
+		err = (add ? bitbloom_bloom_add_keys :
+			     bitbloom_bloom_test_keys)(filter, keys, batch,
+						       found, &done);
 		for (size_t i = 0; i < done; i++)
 			*hits += found[i];
 		at += done;
@@ -71,7 +87,8 @@ static inline uint64_t run_family(struct bitbloom *filter, bool add, enum family
 }
 
 /* How many went in. */
-static inline uint64_t add_family(struct bitbloom *filter, enum family family, uint64_t first, uint64_t count)
+static inline uint64_t add_family(struct bitbloom *filter, enum family family,
+				  uint64_t first, uint64_t count)
 {
 	uint64_t hits;
 
@@ -79,7 +96,8 @@ static inline uint64_t add_family(struct bitbloom *filter, enum family family, u
 }
 
 /* How many were found. */
-static inline uint64_t test_family(struct bitbloom *filter, enum family family, uint64_t first, uint64_t count)
+static inline uint64_t test_family(struct bitbloom *filter, enum family family,
+				   uint64_t first, uint64_t count)
 {
 	uint64_t hits;
 

@@ -31,7 +31,8 @@ FIXTURE_VARIANT_ADD(place, kernel) { "one", "other" };
 
 FIXTURE_SETUP(place)
 {
-	snprintf(self->directory, PATH_MAX, "%s/bitbloom-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	snprintf(self->directory, PATH_MAX, "%s/bitbloom-XXXXXX",
+		 getenv("TMPDIR") ?: "/tmp");
 	ASSERT_NE(NULL, mkdtemp(self->directory));
 	ASSERT_EQ(0, chdir(self->directory));
 	self->where = variant->where;
@@ -53,11 +54,12 @@ FIXTURE_TEARDOWN(place)
 }
 
 /* Close and open again, where the object outlives its handle. */
-static inline int reopen(FIXTURE_DATA(place) *self)
+static inline int reopen(FIXTURE_DATA(place) * self)
 {
 	if (!self->where)
 		return 0;
-	return bitbloom_close(self->object) ?: bitbloom_open(self->where, BITBLOOM_WRITE, &self->object);
+	return bitbloom_close(self->object) ?:
+		       bitbloom_open(self->where, BITBLOOM_WRITE, &self->object);
 }
 
 #endif /* PLACE_H */

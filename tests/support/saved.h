@@ -30,7 +30,8 @@ static inline struct saved save_bytes(struct bitbloom *object)
 	return saved;
 }
 
-static inline int load_bytes(const void *bytes, size_t size, struct bitbloom **object)
+static inline int load_bytes(const void *bytes, size_t size,
+			     struct bitbloom **object)
 {
 	int fd = memfd_create("saved", 0), err;
 

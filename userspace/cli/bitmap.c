@@ -199,16 +199,16 @@ int run_bitmap_alloc(const struct command *command)
 	struct bitbloom_range extent;
 	uint64_t start;
 
+	/* From here on, finish: an extent that is not printed is lost. */
+	input_catch_signals();
 	check(bitbloom_bitmap_alloc(bitmap, &request, &start));
 	check(bitbloom_commit(bitmap));
 	extent = (struct bitbloom_range){ start, request.count };
 
-	input_catch_signals();
 	if (given(command, JSON))
 		print_json(json_range(&extent));
 	else
 		list_range(&(struct listing){}, &extent);
-	/* An extent that nobody was told about could never be freed. */
 	if (fflush(stdout) || ferror(stdout))
 		check(bitbloom_bitmap_free(bitmap, &extent, 1));
 	return check(bitbloom_close(bitmap));

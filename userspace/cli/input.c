@@ -120,18 +120,14 @@ static void add_item(struct input *input, const char *text, size_t size)
 }
 
 /* The first line shows how the file was saved. False if it cannot be read. */
-static bool accept_first_line(struct input *input, const char **text, size_t *size)
+static bool accept_first_line(struct input *input, const char *text, size_t size)
 {
-	if (*size >= 3 && !memcmp(*text, BYTE_ORDER_MARK, 3)) {
-		*text += 3;
-		*size -= 3;
-	}
-	if (*size >= 2 &&
-	    (!memcmp(*text, "\xff\xfe", 2) || !memcmp(*text, "\xfe\xff", 2)))
+	if (size >= 2 &&
+	    (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
 		input_fail(input, 1,
 			   "this is a UTF-16 byte-order mark; " CONVERT
 			   ", or use -z for exact bytes");
-	else if (memchr(*text, '\r', *size))
+	else if (memchr(text, '\r', size))
 		input_fail(input, 1,
 			   "there is a carriage return inside this line; if lines end that way, convert with tr '\\r' '\\n'");
 	return !input->error[0];
@@ -146,7 +142,12 @@ static inline bool take_line(struct input *input, char *end)
 	input->line++;
 	if (input->separator) {
 		size -= size && end[-1] == '\r';
-		if (input->line == 1 && !accept_first_line(input, &text, &size))
+		/* Any line may start a file, once files have been through cat. */
+		if (size >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3)) {
+			text += 3;
+			size -= 3;
+		}
+		if (input->line == 1 && !accept_first_line(input, text, size))
 			return false;
 	}
 	if (size > BITBLOOM_MAX_KEY_SIZE) {

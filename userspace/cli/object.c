@@ -66,39 +66,28 @@ int run_destroy(const struct command *command)
 	return check(bitbloom_destroy(command->arguments[0]));
 }
 
-static const char *combining_remedy(int err, struct bitbloom *first)
+static const char *combining_remedy(int err)
 {
-	struct bitbloom_shape shape;
-
-	if (err == -ENOSPC)
+	if (err == -EOVERFLOW)
 		return "; make the inputs with a --capacity that holds them all";
 	if (err == -ENOTSUP)
 		return "; to find the keys that it lacks, use 'bloom test -v'";
-	if (err != -EMEDIUMTYPE || bitbloom_shape(first, &shape))
-		return "";
-	return shape.type == BITBLOOM_TYPE_BLOOM ?
-		       "; filters combine when one is made with 'bloom create --like' the other" :
-		       "; bitmaps combine when they are made with the same --bits";
+	if (err == -EMEDIUMTYPE)
+		return "; make bitmaps with the same --bits, and filters with 'bloom create --like'";
+	return remedy_for(err);
 }
 
 static int combine(const struct command *command, enum bitbloom_operator how)
 {
-	size_t count = command->count - 1;
-	struct bitbloom **inputs = check_memory(calloc(count, sizeof(*inputs)));
-	struct bitbloom *result;
 	int err;
 
 	refuse_to_overwrite(command);
-	for (size_t i = 0; i < count; i++)
-		inputs[i] = open_object(command->arguments[i + 1], 0);
-	err = bitbloom_combine(how, inputs, count, &result);
+	err = bitbloom_combine_into(command->arguments[0], create_flags(command),
+				    how, (const char **)command->arguments + 1,
+				    command->count - 1);
 	if (err)
-		die("%s%s", bitbloom_last_error(),
-		    combining_remedy(err, inputs[0]));
-	for (size_t i = 0; i < count; i++)
-		bitbloom_close(inputs[i]);
-	free(inputs);
-	return finish_creating(command, result);
+		die("%s%s", bitbloom_last_error(), combining_remedy(err));
+	return EXIT_DONE;
 }
 
 int run_union(const struct command *command)

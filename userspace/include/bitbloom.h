@@ -159,10 +159,19 @@ enum bitbloom_operator {
 /*
  * Combine objects, left to right, into a new one in private memory. Fails with
  * -EMEDIUMTYPE if they differ in type, size or seed, with -ENOTSUP for
- * subtraction or xor of filters, and with -ENOSPC for a union past capacity.
+ * subtraction or xor of filters, and with -EOVERFLOW for a union past capacity.
  */
 int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 		     size_t count, struct bitbloom **result);
+
+/*
+ * The same from locations to a location. With BITBLOOM_REPLACE, @where may be
+ * one of the inputs, and what others write to it meanwhile is not lost; a
+ * kernel object that never stops changing gives -ESTALE.
+ */
+int bitbloom_combine_into(const char *where, unsigned int flags,
+			  enum bitbloom_operator how, const char *const *inputs,
+			  size_t count);
 
 /* Bitmaps */
 

@@ -136,7 +136,7 @@ static int count_union(const struct fold *fold, u64 *count)
 							   shape.capacity) ||
 		 bb_current_rate(&fold->result) > shape.error_rate)
 		return bb_fail(
-			ENOSPC,
+			EOVERFLOW,
 			"the union would hold about %.0f keys, over the capacity of %" PRIu64,
 			keys, shape.capacity);
 	return 0;

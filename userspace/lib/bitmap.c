@@ -100,7 +100,8 @@ static int act_on_bits(struct bitbloom *bitmap, enum bb_bit_action action,
 		};
 
 		err = act_on_slice(bitmap, action, &query);
-		if (!err || err == -ERANGE)
+		/* A read that failed may have been of an image that is gone. */
+		if (action != BB_TEST || !err || err == -ERANGE)
 			at += handled;
 	} while (!err && at < count);
 

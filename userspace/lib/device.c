@@ -82,6 +82,10 @@ int bb_device_call(int fd, const char *label, unsigned long command,
 		return bb_fail(EEXIST, "%s exists already", label);
 	case EIDRM:
 		return bb_fail(EIDRM, "%s has been destroyed", label);
+	case ESTALE:
+		return bb_fail(ESTALE,
+			       "%s keeps being changed by another program; try again when that has finished",
+			       label);
 	case EPERM:
 		return bb_fail(EPERM,
 			       "%s: only root may reach other users' objects",
@@ -142,6 +146,32 @@ int bb_device_create(const struct bb_location *location,
 	};
 
 	return first_call(location->text, BITBLOOM_IOC_CREATE, &call);
+}
+
+int bb_device_version(const struct bb_location *location, u64 *version)
+{
+	struct bitbloom_ioc_info info = {};
+	int fd = bb_device_open(location);
+	int err = fd < 0 ? fd : bb_ioctl(fd, location->text, INFO, &info);
+
+	*version = info.out_version;
+	done_with(fd);
+	return err;
+}
+
+int bb_device_update(const struct bb_location *location,
+		     const struct bb_image *image, u64 if_version)
+{
+	struct bitbloom_ioc_create call = {
+		.size = sizeof(call),
+		.flags = BITBLOOM_CREATE_IF_VERSION,
+		.name = location->name,
+		.image = bb_pointer(image->header),
+		.image_size = image->size,
+		.if_version = if_version,
+	};
+
+	return done_with(first_call(location->text, BITBLOOM_IOC_CREATE, &call));
 }
 
 int bb_device_exists(const struct bb_location *location)

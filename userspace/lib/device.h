@@ -3,7 +3,7 @@
 #ifndef BB_DEVICE_H
 #define BB_DEVICE_H
 
-#include "core/host.h"
+#include "core/image.h"
 #include "location.h"
 
 #define bb_pointer(pointer) ((u64)(uintptr_t)(pointer))
@@ -20,6 +20,11 @@ int bb_device_call(int fd, const char *label, unsigned long command,
 int bb_device_open(const struct bb_location *location);
 int bb_device_create(const struct bb_location *location,
 		     const struct bitbloom_header *image, u64 size, bool replace);
+
+/* Load @image over an object, unless it has changed since its version was read. */
+int bb_device_version(const struct bb_location *location, u64 *version);
+int bb_device_update(const struct bb_location *location,
+		     const struct bb_image *image, u64 if_version);
 
 int bb_device_exists(const struct bb_location *location);
 int bb_device_swap(const struct bb_location *a, const struct bb_location *b);

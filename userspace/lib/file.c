@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "error.h"
@@ -30,7 +31,7 @@ static bool same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Returns 1 once locked, or 0 if the writer before us has replaced the file. */
-static int wait_for_lock(int fd, const char *path)
+static int take_lock(int fd, const char *path, bool wait)
 {
 	struct stat opened, current;
 
@@ -40,12 +41,12 @@ static int wait_for_lock(int fd, const char *path)
 		return bb_fail(EINVAL,
 			       "cannot change %s: it is not a regular file",
 			       path);
-	if (flock(fd, LOCK_EX))
+	if (flock(fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB))
 		return cannot("lock", path);
 	return !stat(path, &current) && same_file(&opened, &current);
 }
 
-static int lock_file(const char *path, struct bb_file *file)
+int bb_file_lock(const char *path, bool wait, struct bb_file *file)
 {
 	int locked = 0;
 
@@ -54,7 +55,7 @@ static int lock_file(const char *path, struct bb_file *file)
 		file->fd = open(path, O_RDWR | O_CLOEXEC);
 		if (file->fd < 0)
 			return cannot("open", path);
-		locked = wait_for_lock(file->fd, path);
+		locked = take_lock(file->fd, path, wait);
 		if (locked > 0) {
 			file->path = realpath(path, NULL);
 			if (file->path)
@@ -82,7 +83,7 @@ int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock)
 	int fd, err;
 
 	if (lock) {
-		err = lock_file(path, lock) ?:
+		err = bb_file_lock(path, true, lock) ?:
 			      bb_format_read(lock->fd, path, image);
 		if (err)
 			bb_file_release(lock);
@@ -115,6 +116,20 @@ static void sync_directory(const char *path)
 	}
 }
 
+/* With an ACL, the mode's group bits are its mask, and must not go alone. */
+static int copy_acl(int from, int to)
+{
+	static const char name[] = "system.posix_acl_access";
+	char acl[XATTR_SIZE_MAX];
+	ssize_t size = fgetxattr(from, name, acl, sizeof(acl));
+
+	if (size > 0)
+		return fsetxattr(to, name, acl, size, 0);
+	/* The new file may have inherited one. */
+	fremovexattr(to, name);
+	return 0;
+}
+
 static int copy_attributes(const struct bb_file *old, int fd)
 {
 	struct stat status;
@@ -125,9 +140,9 @@ static int copy_attributes(const struct bb_file *old, int fd)
 	if (fchown(fd, status.st_uid, status.st_gid) &&
 	    fchown(fd, -1, status.st_gid))
 		status.st_mode &= ~0070 | (status.st_mode & 0007) << 3;
-	return fchmod(fd, status.st_mode & ACCESSPERMS) ?
-		       cannot("write", old->path) :
-		       0;
+	if (copy_acl(old->fd, fd) || fchmod(fd, status.st_mode & ACCESSPERMS))
+		return cannot("write", old->path);
+	return 0;
 }
 
 static int move_into_place(const char *temporary, const struct bb_file *file)
@@ -238,7 +253,7 @@ static int plan_new_file(const char *path, struct bb_file *file)
 static int create_once(const char *path, const struct bb_image *image,
 		       bool replace, struct bb_file *file)
 {
-	int err = replace ? lock_file(path, file) : -ENOENT;
+	int err = replace ? bb_file_lock(path, true, file) : -ENOENT;
 
 	if (err == -ENOENT)
 		err = plan_new_file(path, file);
@@ -286,49 +301,53 @@ int bb_file_exists(const char *path)
 }
 
 /* So that a slip of the keyboard cannot remove or move some other file. */
-static int lock_ours(const char *path, struct bb_file *file)
+static int lock_ours(const char *path, bool wait, struct bb_file *file)
 {
-	return lock_file(path, file) ?: bb_format_recognise(file->fd, path);
+	return bb_file_lock(path, wait, file) ?:
+		       bb_format_recognise(file->fd, path);
 }
 
-static int swap_in_order(const char *a, const char *b)
+static int exchange(const struct bb_file *a, const struct bb_file *b)
 {
-	struct bb_file first = {}, second = {};
-	int err = lock_ours(a, &first) ?: lock_ours(b, &second);
-
-	if (!err && renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE))
-		err = bb_fail(errno,
-			      "cannot swap %s and %s atomically: %m; keep both on one local filesystem",
-			      a, b);
-	if (!err) {
-		sync_directory(a);
-		sync_directory(b);
-	}
-	bb_file_release(&first);
-	bb_file_release(&second);
-	return err;
+	if (renameat2(AT_FDCWD, a->path, AT_FDCWD, b->path, RENAME_EXCHANGE))
+		return bb_fail(errno,
+			       "cannot swap %s and %s atomically: %m; keep both on one local filesystem",
+			       a->path, b->path);
+	sync_directory(a->path);
+	sync_directory(b->path);
+	return 0;
 }
 
+static bool is_at(const struct bb_file *file, const char *path)
+{
+	struct stat held, there;
+
+	return !fstat(file->fd, &held) && !stat(path, &there) &&
+	       same_file(&held, &there);
+}
+
+/* Never wait for one lock while holding another, so that no cycle can form. */
 int bb_file_swap(const char *a, const char *b)
 {
-	char real_a[PATH_MAX], real_b[PATH_MAX];
-	struct stat status_a, status_b;
+	int err = -EWOULDBLOCK;
 
-	if (!realpath(a, real_a) || stat(a, &status_a))
-		return cannot("open", a);
-	if (!realpath(b, real_b) || stat(b, &status_b))
-		return cannot("open", b);
-	if (same_file(&status_a, &status_b))
-		return 0;
-	/* Every swapper locks in the same order, so none waits for ever. */
-	return strcmp(real_a, real_b) < 0 ? swap_in_order(real_a, real_b) :
-					    swap_in_order(real_b, real_a);
+	for (bool flip = false; err == -EWOULDBLOCK; flip = !flip) {
+		struct bb_file first = {}, second = {};
+
+		err = lock_ours(flip ? b : a, true, &first);
+		if (!err && !is_at(&first, flip ? a : b))
+			err = lock_ours(flip ? a : b, false, &second) ?:
+				      exchange(&first, &second);
+		bb_file_release(&first);
+		bb_file_release(&second);
+	}
+	return err;
 }
 
 int bb_file_destroy(const char *path)
 {
 	struct bb_file file;
-	int err = lock_ours(path, &file);
+	int err = lock_ours(path, true, &file);
 
 	if (!err && unlink(path))
 		err = cannot("remove", path);

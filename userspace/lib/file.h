@@ -19,6 +19,9 @@ struct bb_file {
 	int fd;
 };
 
+/* Become a file's writer; without @wait, -EWOULDBLOCK if it has one. */
+int bb_file_lock(const char *path, bool wait, struct bb_file *lock);
+
 /* Load a file. With a @lock to fill in, first wait to become its writer. */
 int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock);
 

@@ -8,9 +8,11 @@
  *
  * Every argument starts with its own size and a flags word. Later versions may
  * append fields; a kernel accepts a longer struct if the rest is zero. Unknown
- * flags and non-zero reserved fields are refused. Fields named out_* are
- * written even when the call fails, so a batch always reports how far it got.
- * Nothing else changes on failure.
+ * flags and non-zero reserved fields are refused. A call that fails for
+ * those reasons, or for EBADFD or EBADF, does nothing at all. After any other
+ * failure the fields named out_* are still written, so a batch reports how far
+ * it got; nothing else has changed. If the results could not be written, the
+ * last items that it counts have none.
  *
  * Each errno has one meaning, and BITBLOOM_IOC_REASON gives the details:
  *
@@ -19,10 +21,12 @@
  *   EFAULT       a pointer is bad
  *   ENOTTY       no such command
  *   EBADFD       the descriptor is not bound
+ *   EBADF        the descriptor is not open for writing
  *   EBUSY        the descriptor is already bound
  *   ENOENT       no object has this name; for LIST, the end
  *   EEXIST       an object has this name
  *   EIDRM        the bound object has been destroyed
+ *   ESTALE       the object has changed since if_version was read
  *   EPERM        another user's name was given without CAP_SYS_ADMIN
  *   EXDEV        the objects belong to different users
  *   EMEDIUMTYPE  a bitmap command on a filter, or the reverse
@@ -146,17 +150,21 @@ struct bitbloom_name {
 };
 
 #define BITBLOOM_CREATE_REPLACE (1U << 0)
+#define BITBLOOM_CREATE_IF_VERSION (1U << 1)
 
 /**
  * struct bitbloom_ioc_create - make or load an object, and bind to it
  * @size: of this struct
  * @flags: with BITBLOOM_CREATE_REPLACE, an object of this name gets the new
- *	image atomically, and its users see that at once
+ *	image atomically, and its users see that at once. With
+ *	BITBLOOM_CREATE_IF_VERSION, only if it exists and is at @if_version.
  * @name: an empty text makes an anonymous object, which dies with the
  *	descriptor. A named one stays until DESTROY.
  * @image: pointer to the image
  * @image_size: bytes given; the rest of the image is zero. A header alone makes
  *	an empty object, and what SAVE wrote loads a saved one.
+ * @if_version: an out_version from INFO, or zero without its flag. It lets a
+ *	caller save, change and load an image without losing a racing write.
  */
 struct bitbloom_ioc_create {
 	__u32 size;
@@ -164,6 +172,7 @@ struct bitbloom_ioc_create {
 	struct bitbloom_name name;
 	__aligned_u64 image;
 	__aligned_u64 image_size;
+	__aligned_u64 if_version;
 };
 
 #define BITBLOOM_LIST_ALL_OWNERS (1U << 0)
@@ -198,6 +207,7 @@ struct bitbloom_ioc_swap {
  * @size: of this struct
  * @flags: zero
  * @out_image_size: bytes to mmap() or SAVE
+ * @out_version: changes with every write
  * @out_sequence: see struct bitbloom_header
  * @reserved: zero
  * @out_header: a copy of the header
@@ -206,6 +216,7 @@ struct bitbloom_ioc_info {
 	__u32 size;
 	__u32 flags;
 	__aligned_u64 out_image_size;
+	__aligned_u64 out_version;
 	__u32 out_sequence;
 	__u32 reserved;
 	struct bitbloom_header out_header;
