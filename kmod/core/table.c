@@ -6,102 +6,84 @@
 /* A table this small stays in cache, and prefetching is wasted work. */
 #define CACHED_BITS BIT_ULL(22)
 
-struct probe {
-	u64 line_start;
-	u64 pattern;
+/* Passed by value, so that the usual eight can be compiled as constants. */
+struct lanes {
+	u32 count;
+	u32 shift;
 };
 
-static u64 line_start(const struct bb_table *table, u64 line)
+static __always_inline u64 line_start(struct lanes lanes, u64 line)
 {
-	return line * table->lanes << table->lane_shift;
+	return line * lanes.count << lanes.shift;
 }
 
-static __always_inline struct probe next_probe(const struct bb_table *table,
-					       u64 *state)
+static __always_inline bool probe_line(unsigned long *words, struct lanes lanes,
+				       struct bb_probe probe, bool add)
 {
-	u64 pick = BB_STIR(*state);
-
-	*state = BB_STIR(pick);
-	return (struct probe){
-		/* pick / 2^64 of the way along: a modulo without the division. */
-		.line_start = line_start(table,
-					 mul_u64_u64_shr(pick, table->lines, 64)),
-		.pattern = *state >> BB_PATTERN_SKIP,
-	};
-}
-
-/* The probe's bit in its next lane. */
-static __always_inline u64 next_bit(const struct bb_table *table,
-				    struct probe *probe)
-{
-	u64 lane_bits = BIT_ULL(table->lane_shift);
-	u64 bit = probe->line_start + (probe->pattern & (lane_bits - 1));
-
-	probe->line_start += lane_bits;
-	probe->pattern >>= table->lane_shift;
-	return bit;
-}
-
-static __always_inline bool test_digest(const struct bb_table *table, u64 digest)
-{
-	u64 state = digest ^ table->salt;
+	u64 start = line_start(lanes, probe.line);
+	u64 pattern = probe.pattern >> BB_PATTERN_SKIP;
 	bool found = true;
 
-	for (u32 i = 0; found && i < table->probes; i++) {
-		struct probe probe = next_probe(table, &state);
+	words += start / BITS_PER_LONG;
+	/* No early exit: the line is in cache now, and a branch costs more. */
+#pragma GCC unroll 8
+	for (u32 lane = 0; lane < lanes.count; lane++) {
+		u64 bit = start % BITS_PER_LONG +
+			  (lane << lanes.shift |
+			   (pattern & (BIT_ULL(lanes.shift) - 1)));
+		bool set = bb_test_bit(words, bit);
 
-		/* The line is in cache now; a branch for each bit costs more. */
-		for (u32 lane = 0; lane < table->lanes; lane++)
-			found &= bb_test_bit(table->words,
-					     next_bit(table, &probe));
+		if (add && !set)
+			bb_set_bit(words, bit);
+		found &= set;
+		pattern >>= lanes.shift;
 	}
 	return found;
 }
 
-static __always_inline bool add_digest(const struct bb_table *table, u64 digest)
+/* Whether all of the digest's bits were set; with @add, they are now. */
+static __always_inline bool probe_digest(const struct bb_table *table,
+					 struct lanes lanes, u64 digest, bool add)
 {
 	u64 state = digest ^ table->salt;
 	bool found = true;
 
-	for (u32 i = 0; i < table->probes; i++) {
-		struct probe probe = next_probe(table, &state);
-
-		for (u32 lane = 0; lane < table->lanes; lane++) {
-			u64 bit = next_bit(table, &probe);
-
-			if (!bb_test_bit(table->words, bit)) {
-				bb_set_bit(table->words, bit);
-				found = false;
-			}
-		}
-	}
+	for (u32 i = 0; (add || found) && i < table->probes; i++)
+		found &= probe_line(table->words, lanes,
+				    bb_next_probe(table, &state), add);
 	return found;
 }
 
-static void prefetch_digest(const struct bb_table *table, u64 digest)
+/* Inline, or the compiler sees a function with no effect and drops the call. */
+static __always_inline void prefetch_digest(const struct bb_table *table,
+					    u64 digest)
 {
+	struct lanes lanes = { table->lanes, table->lane_shift };
 	u64 state = digest ^ table->salt;
 
 	for (u32 i = 0; i < table->probes; i++)
 		prefetch(table->words +
-			 next_probe(table, &state).line_start / BITS_PER_LONG);
+			 line_start(lanes, bb_next_probe(table, &state).line) /
+				 BITS_PER_LONG);
 }
 
-static __always_inline size_t probe_batch(const struct bb_table *shared,
+static __always_inline size_t probe_batch(const struct bb_table *table,
 					  const u64 *digests, size_t count,
 					  u8 *found, bool add)
 {
-	/* A private copy can stay in registers while bits are written. */
-	const struct bb_table table = *shared;
-	bool cached = line_start(&table, table.lines) <= CACHED_BITS;
+	struct lanes lanes = { table->lanes, table->lane_shift };
+	bool cached = line_start(lanes, table->lines) <= CACHED_BITS;
 	size_t ahead = cached ? count : 1;
 	size_t absent = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		while (ahead < count && ahead <= i + PREFETCH_KEYS)
-			prefetch_digest(shared, digests[ahead++]);
-		found[i] = add ? add_digest(&table, digests[i]) :
-				 test_digest(&table, digests[i]);
+			prefetch_digest(table, digests[ahead++]);
+		if (lanes.count == 8)
+			found[i] = probe_digest(table, (struct lanes){ 8, 6 },
+						digests[i], add);
+		else
+			found[i] = probe_digest(table, lanes, digests[i], add);
 		absent += !found[i];
 	}
 	return absent;

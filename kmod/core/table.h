@@ -40,6 +40,23 @@ struct bb_table {
 	u32 lane_shift;
 };
 
+struct bb_probe {
+	u64 line;
+	u64 pattern;
+};
+
+/* @state starts as the digest XOR the salt. */
+static __always_inline struct bb_probe bb_next_probe(const struct bb_table *table,
+						     u64 *state)
+{
+	u64 pick = BB_STIR(*state);
+
+	*state = BB_STIR(pick);
+	/* pick / 2^64 of the way along: a modulo without the division. */
+	return (struct bb_probe){ mul_u64_u64_shr(pick, table->lines, 64),
+				  *state };
+}
+
 /**
  * struct bb_table_ops - one way to probe a table; all give the same bits
  * @test: set each byte of @found to whether all its digest's bits are set

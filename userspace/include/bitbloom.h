@@ -52,7 +52,7 @@ const char *bitbloom_last_error(void);
 
 /*
  * The instructions that batches run on: "avx512", "avx2", "portable" or
- * "scalar". All give the same bits. The best that the CPU has is the default;
+ * "scalar". All give the same bits. The fastest here is the default;
  * bitbloom_use_simd() fails with -ENOTSUP for one that it lacks.
  */
 const char *bitbloom_simd(void);

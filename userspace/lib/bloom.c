@@ -6,6 +6,7 @@
 #include "backend.h"
 #include "core/hash.h"
 #include "error.h"
+#include "simd.h"
 #include "sizing.h"
 
 /* Keys in one read or one hold of the lock: a retry or a wait stays short. */
@@ -174,12 +175,30 @@ int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
 			 done);
 }
 
+static int test_key(const struct bb_image *image, void *data)
+{
+	const struct bitbloom_key *key = data;
+	u64 digest;
+	u8 found;
+
+	if (image->type != BITBLOOM_TYPE_BLOOM || !bb_key_size_valid(key->size))
+		return -EINVAL;
+	digest = bb_digest(key->data, key->size, image->filter.seed);
+	bb_filter_test(&image->filter, bb_simd->table, &digest, 1, &found);
+	return found;
+}
+
 int bitbloom_bloom_test(struct bitbloom *filter, const void *key, size_t size)
 {
+	int result = filter->backend->read(filter, false, test_key,
+					   &(struct bitbloom_key){ key, size });
 	u8 found = 0;
 
-	return bitbloom_bloom_test_array(filter, key, size, 1, &found, NULL) ?:
-		       found;
+	/* The batch's path is slower, but knows what to say about a failure. */
+	if (result < 0)
+		result = bitbloom_bloom_test_array(filter, key, size, 1, &found, NULL) ?:
+				 found;
+	return result;
 }
 
 int bitbloom_bloom_add(struct bitbloom *filter, const void *key, size_t size)

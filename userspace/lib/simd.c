@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "core/hash.h"
 #include "error.h"
 #include "simd.h"
@@ -39,6 +43,18 @@ static size_t available(const struct bb_simd *variants[4])
 	return count;
 }
 
+/* QEMU's emulator offers AVX2, but runs it slower than scalar code. */
+static bool emulated(void)
+{
+	u32 signature[4] = {};
+
+#ifdef __x86_64__
+	__cpuid(0x40000000, signature[3], signature[0], signature[1],
+		signature[2]);
+#endif
+	return !memcmp(signature, "TCGTCGTCGTCG", 12);
+}
+
 static void __attribute__((constructor)) choose_best(void)
 {
 	const struct bb_simd *variants[4];
@@ -48,7 +64,7 @@ static void __attribute__((constructor)) choose_best(void)
 	scalar.hash_list = bb_scalar_hash_list;
 	scalar.hash_array = bb_scalar_hash_array;
 	scalar.table = &bb_scalar_ops;
-	bb_simd = variants[available(variants) - 1];
+	bb_simd = emulated() ? &scalar : variants[available(variants) - 1];
 }
 
 const char *bitbloom_simd(void)

@@ -149,19 +149,54 @@ static __always_inline size_t probe_keys(const struct bb_table *table,
 	return absent;
 }
 
-/*
- * A textbook filter has no lines to put in a vector. One probe is the usual
- * case, and gets a copy of the loops without the inner ones.
- */
+/* For one key, a plan would only add its own latency. */
+static __always_inline bool probe_key(const struct bb_table *table, u64 digest,
+				      bool add)
+{
+	u64 state = digest ^ table->salt;
+	v64 missing = {};
+	struct lanes lanes;
+
+	describe_lanes(table, &lanes);
+	for (u32 i = 0; i < table->probes; i++) {
+		struct bb_probe probe = bb_next_probe(table, &state);
+
+		missing |= probe_line((void *)table->words +
+					      probe.line * LINE_BYTES,
+				      &lanes, probe.pattern, add);
+	}
+	return !any(missing);
+}
+
+/* One probe is the usual case, and gets the loops without the inner ones. */
+static __always_inline size_t probe_many(const struct bb_table *table,
+					 const u64 *digests, size_t count,
+					 u8 *found, bool add)
+{
+	if (table->probes == 1)
+		return probe_keys(table, 1, digests, count, found, add);
+	return probe_keys(table, table->probes, digests, count, found, add);
+}
+
+static __attribute__((noinline)) size_t probe_batch(const struct bb_table *table,
+						    const u64 *digests,
+						    size_t count, u8 *found,
+						    bool add)
+{
+	return add ? probe_many(table, digests, count, found, true) :
+		     probe_many(table, digests, count, found, false);
+}
+
+/* A textbook filter has no lines to put in a vector. */
 static void test_keys(const struct bb_table *table, const u64 *digests,
 		      size_t count, u8 *found)
 {
 	if (table->lanes == 1)
 		bb_scalar_ops.test(table, digests, count, found);
-	else if (table->probes == 1)
-		probe_keys(table, 1, digests, count, found, false);
+	else if (count == 1)
+		*found = probe_key(table, *digests, false);
 	else
-		probe_keys(table, table->probes, digests, count, found, false);
+		probe_batch(table, digests, count, found, false);
 }
 
 static size_t add_keys(const struct bb_table *table, const u64 *digests,
@@ -169,9 +204,10 @@ static size_t add_keys(const struct bb_table *table, const u64 *digests,
 {
 	if (table->lanes == 1)
 		return bb_scalar_ops.add(table, digests, count, found);
-	if (table->probes == 1)
-		return probe_keys(table, 1, digests, count, found, true);
-	return probe_keys(table, table->probes, digests, count, found, true);
+	if (count > 1)
+		return probe_batch(table, digests, count, found, true);
+	*found = probe_key(table, *digests, true);
+	return !*found;
 }
 
 #endif /* BB_VECTOR_PROBE_H */
