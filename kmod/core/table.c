@@ -4,7 +4,7 @@
 /* Keys ahead of the current one whose lines are already on their way. */
 #define PREFETCH_KEYS 16
 /* A table this small stays in cache, and prefetching is wasted work. */
-#define CACHED_BITS BIT_ULL(22)
+#define CACHED_BITS BIT_ULL(24)
 
 /* Passed by value, so that the usual eight can be compiled as constants. */
 struct lanes {
