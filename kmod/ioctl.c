@@ -75,7 +75,8 @@ static const struct command commands[] = {
 	COMMAND(SET_RANGES, ranges, bb_ioctl_ranges, CHANGES, 0),
 	COMMAND(CLEAR_RANGES, ranges, bb_ioctl_ranges, CHANGES, 0),
 	COMMAND(COUNT, count, bb_ioctl_count, REPORTS, 0),
-	COMMAND(RUNS, runs, bb_ioctl_runs, REPORTS, BITBLOOM_RUNS_FREE),
+	COMMAND(RUNS, runs, bb_ioctl_runs, REPORTS,
+		BITBLOOM_RUNS_FREE | BITBLOOM_RUNS_TAKE),
 	COMMAND(ALLOC, alloc, bb_ioctl_alloc, CHANGES, 0),
 	COMMAND(FREE, free, bb_ioctl_free, CHANGES, 0),
 	COMMAND(ADD_KEYS, keys, bb_ioctl_keys, CHANGES, 0),
@@ -127,6 +128,13 @@ static int write_argument(struct bb_call *call, const struct command *command,
 	return 0;
 }
 
+static bool writes(const struct bb_call *call, const struct command *command)
+{
+	return command->traits & WRITES ||
+	       (call->number == BITBLOOM_IOC_RUNS &&
+		call->head.flags & BITBLOOM_RUNS_TAKE);
+}
+
 static int dispatch(struct bb_call *call, fmode_t mode, void __user *argument)
 {
 	const struct command *command = find_command(call->number);
@@ -141,7 +149,7 @@ static int dispatch(struct bb_call *call, fmode_t mode, void __user *argument)
 		return err;
 	if (command->traits & NEEDS_OBJECT && !call->object)
 		return -EBADFD;
-	if (command->traits & WRITES && !(mode & FMODE_WRITE))
+	if (writes(call, command) && !(mode & FMODE_WRITE))
 		return -EBADF;
 
 	err = command->run(call);

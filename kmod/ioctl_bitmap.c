@@ -139,6 +139,9 @@ static int step_runs(struct bb_call *call, struct bb_store *store, void *unused)
 					      list->out_done),
 				 runs, done * sizeof(*runs)))
 			return -EFAULT;
+		for (size_t i = 0; list->flags & BITBLOOM_RUNS_TAKE && i < done;
+		     i++)
+			bb_bitmap_fill(&store->image.bitmap, &runs[i], false);
 		from = runs[done - 1].start + runs[done - 1].count;
 	}
 	return 0;
@@ -146,15 +149,13 @@ static int step_runs(struct bb_call *call, struct bb_store *store, void *unused)
 
 int bb_ioctl_runs(struct bb_call *call)
 {
-	call->runs.out_done = 0;
-	return bb_with_store(call, BB_READ, BITBLOOM_TYPE_BITMAP, step_runs,
-			     NULL);
-}
+	bool take = call->runs.flags & BITBLOOM_RUNS_TAKE;
 
-static int step_alloc(struct bb_call *call, struct bb_store *store, void *unused)
-{
-	return bb_alloc(&store->image.bitmap, &call->alloc.request,
-			&call->alloc.out_start);
+	call->runs.out_done = 0;
+	if (take && call->runs.flags & BITBLOOM_RUNS_FREE)
+		return bb_invalid(call, "only runs of set bits can be taken");
+	return bb_with_store(call, take ? BB_WRITE : BB_READ,
+			     BITBLOOM_TYPE_BITMAP, step_runs, NULL);
 }
 
 int bb_ioctl_alloc(struct bb_call *call)
@@ -163,14 +164,8 @@ int bb_ioctl_alloc(struct bb_call *call)
 
 	if (why)
 		return bb_invalid(call, why);
-	return bb_with_store(call, BB_WRITE, BITBLOOM_TYPE_BITMAP, step_alloc,
-			     NULL);
-}
-
-static int step_free(struct bb_call *call, struct bb_store *store, void *ranges)
-{
-	return bb_free(&store->image.bitmap, ranges, call->free.count,
-		       &call->free.out_block);
+	return bb_object_alloc(call->object, &call->alloc.request,
+			       &call->alloc.out_start);
 }
 
 /* All or nothing, so the whole list must be in the kernel at once. */
@@ -180,8 +175,8 @@ static int free_through(struct bb_call *call, struct bitbloom_range *ranges)
 			     call->free.count * sizeof(*ranges));
 
 	if (!err)
-		err = bb_with_store(call, BB_WRITE, BITBLOOM_TYPE_BITMAP,
-				    step_free, ranges);
+		err = bb_object_free(call->object, ranges, call->free.count,
+				     &call->free.out_block);
 	return err == -EINVAL ?
 		       bb_invalid(call,
 				  "ranges must ascend, and each have at least 1 block") :

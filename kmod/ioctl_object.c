@@ -52,7 +52,7 @@ static int bind_file(struct bb_call *call,
 
 	if (mutex_lock_killable(&file->bind_lock))
 		return -EINTR;
-	object = file->object ? ERR_PTR(-EBUSY) : produce(call);
+	object = file->object ? ERR_PTR(-EISCONN) : produce(call);
 	if (!IS_ERR(object)) {
 		/* Pairs with bb_file_object(). */
 		smp_store_release(&file->object, object);

@@ -93,6 +93,18 @@ struct bb_object *bb_names_update(const struct bb_name *name,
 	return ERR_PTR(err == -EIDRM ? -ENOENT : err);
 }
 
+/* Under the object's lock. Leaves the table's reference to the caller. */
+static int unname(struct bb_object *object)
+{
+	if (object->holders)
+		return -EBUSY;
+	mutex_lock(&names_lock);
+	rb_erase(&object->node, &names);
+	mutex_unlock(&names_lock);
+	bb_object_mark_destroyed(object);
+	return 0;
+}
+
 int bb_names_destroy(const struct bb_name *name)
 {
 	struct bb_object *object = bb_names_get(name);
@@ -102,13 +114,11 @@ int bb_names_destroy(const struct bb_name *name)
 		return PTR_ERR(object);
 	err = PTR_ERR_OR_ZERO(bb_object_lock(object, 0));
 	if (!err) {
-		mutex_lock(&names_lock);
-		rb_erase(&object->node, &names);
-		mutex_unlock(&names_lock);
-		bb_object_mark_destroyed(object);
+		err = unname(object);
 		bb_object_unlock(object);
-		bb_object_put(object);
 	}
+	if (!err)
+		bb_object_put(object);
 	bb_object_put(object);
 	return err == -EIDRM ? -ENOENT : err;
 }

@@ -3,6 +3,7 @@
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
 
+#include "core/alloc.h"
 #include "object.h"
 
 /* One counter for all, so that a number names one stay of one store. */
@@ -36,6 +37,14 @@ static void begin_sequence(struct bb_object *object, struct bb_store *store)
 	smp_wmb();
 }
 
+static bool may_become(struct bb_object *object, const struct bb_store *store)
+{
+	struct bitbloom_shape now = bb_store_shape(locked_store(object));
+	struct bitbloom_shape next = bb_store_shape(store);
+
+	return !object->holders || !memcmp(&now, &next, sizeof(now));
+}
+
 /* Make @store the object's, and return the one that was. */
 static struct bb_store *exchange(struct bb_object *object, struct bb_store *store)
 {
@@ -44,6 +53,9 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 	rcu_assign_pointer(object->store, store);
 	old->unseen = get_state_synchronize_rcu();
 	begin_sequence(object, store);
+	/* Once this returns, no late mark may land in the store that left. */
+	if (object->markers)
+		synchronize_rcu();
 	return old;
 }
 
@@ -142,23 +154,28 @@ int bb_object_replace(struct bb_object *object, struct bb_store *store,
 		      u64 if_version)
 {
 	struct bb_store *old = bb_object_lock(object, 0);
+	int err = 0;
 
 	if (IS_ERR(old))
 		return PTR_ERR(old);
-	if (if_version && if_version != atomic64_read(&object->version)) {
-		bb_object_unlock(object);
-		return -ESTALE;
+	if (!may_become(object, store) || (if_version && object->markers)) {
+		err = -EBUSY;
+	} else if (if_version && if_version != atomic64_read(&object->version)) {
+		err = -ESTALE;
+	} else {
+		kref_get(&store->refs);
+		stamp(exchange(object, store));
 	}
-	kref_get(&store->refs);
-	stamp(exchange(object, store));
 	bb_object_unlock(object);
-	bb_store_put(old);
-	return 0;
+	if (!err)
+		bb_store_put(old);
+	return err;
 }
 
 int bb_object_swap(struct bb_object *a, struct bb_object *b)
 {
 	struct bb_store *of_a, *of_b;
+	int err;
 
 	if (a == b)
 		return 0;
@@ -169,12 +186,57 @@ int bb_object_swap(struct bb_object *a, struct bb_object *b)
 	if (IS_ERR(of_a))
 		return PTR_ERR(of_a);
 	of_b = lock_nested(b, 0, SINGLE_DEPTH_NESTING);
-	if (!IS_ERR(of_b)) {
-		exchange(b, exchange(a, of_b));
+	err = PTR_ERR_OR_ZERO(of_b);
+	if (!err) {
+		if (may_become(a, of_b) && may_become(b, of_a))
+			exchange(b, exchange(a, of_b));
+		else
+			err = -EBUSY;
 		bb_object_unlock(b);
 	}
 	bb_object_unlock(a);
-	return PTR_ERR_OR_ZERO(of_b);
+	return err;
+}
+
+/* The summary cannot be refreshed while marks come in without the lock. */
+static struct bb_bitmap *lock_allocator(struct bb_object *object)
+{
+	struct bb_store *store = bb_object_lock(object, BITBLOOM_TYPE_BITMAP);
+
+	if (IS_ERR(store))
+		return ERR_CAST(store);
+	if (object->markers) {
+		bb_object_unlock(object);
+		return ERR_PTR(-EBUSY);
+	}
+	atomic64_inc(&object->version);
+	return &store->image.bitmap;
+}
+
+int bb_object_alloc(struct bb_object *object,
+		    const struct bitbloom_request *request, u64 *start)
+{
+	struct bb_bitmap *map = lock_allocator(object);
+	int err;
+
+	if (IS_ERR(map))
+		return PTR_ERR(map);
+	err = bb_alloc(map, request, start);
+	bb_object_unlock(object);
+	return err;
+}
+
+int bb_object_free(struct bb_object *object,
+		   const struct bitbloom_range *ranges, size_t count, u64 *fault)
+{
+	struct bb_bitmap *map = lock_allocator(object);
+	int err;
+
+	if (IS_ERR(map))
+		return PTR_ERR(map);
+	err = bb_free(map, ranges, count, fault);
+	bb_object_unlock(object);
+	return err;
 }
 
 void bb_object_mark_destroyed(struct bb_object *object)

@@ -27,6 +27,8 @@ struct bb_name {
  * @sequence: changes after @store does, and is copied into the image's header
  * @version: changes with every write too, and is never zero
  * @destroyed: its name is gone, so it takes no more calls
+ * @holders: other modules that hold it; they rely on its shape
+ * @markers: those that write without @lock
  * @lock: held to write to the store or to change the fields above
  * @refs: the table of names, and each descriptor
  * @name: the text is empty if it is anonymous
@@ -37,6 +39,8 @@ struct bb_object {
 	u32 sequence;
 	atomic64_t version;
 	bool destroyed;
+	unsigned int holders;
+	unsigned int markers;
 	struct mutex lock;
 	struct kref refs;
 	struct bb_name name;
@@ -74,12 +78,19 @@ void bb_object_unlock(struct bb_object *object);
 bool bb_view_end(struct bb_object *object, struct bb_view *view);
 
 /*
- * These fail as bb_object_lock() does. The first takes its own reference, and
- * fails with -ESTALE if @if_version is neither zero nor the object's.
+ * These fail as bb_object_lock() does, or with -EBUSY. The first takes its own
+ * reference, and fails with -ESTALE if @if_version is neither zero nor the
+ * object's.
  */
 int bb_object_replace(struct bb_object *object, struct bb_store *store,
 		      u64 if_version);
 int bb_object_swap(struct bb_object *a, struct bb_object *b);
+
+/* bb_alloc() and bb_free() under the lock; -EBUSY if there are markers. */
+int bb_object_alloc(struct bb_object *object,
+		    const struct bitbloom_request *request, u64 *start);
+int bb_object_free(struct bb_object *object, const struct bitbloom_range *ranges,
+		   size_t count, u64 *fault);
 
 /* The caller holds the lock. */
 void bb_object_mark_destroyed(struct bb_object *object);

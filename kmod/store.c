@@ -86,6 +86,17 @@ void bb_store_header(const struct bb_store *store, struct bitbloom_header *heade
 	header->table.count = READ_ONCE(live->table.count);
 }
 
+struct bitbloom_shape bb_store_shape(const struct bb_store *store)
+{
+	u32 block_size = le32_to_cpu(store->image.header->block_size);
+
+	return (struct bitbloom_shape){
+		.type = store->image.type,
+		.block_size = block_size,
+		.blocks = block_size ? store->image.bits : 0,
+	};
+}
+
 int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros)
 {
 	struct bitbloom_header header;

@@ -6,6 +6,7 @@
 #ifndef BB_STORE_H
 #define BB_STORE_H
 
+#include <linux/bitbloom.h>
 #include <linux/kref.h>
 
 #include "core/image.h"
@@ -39,6 +40,8 @@ int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros
 /* A copy of the header as it would be saved. */
 void bb_store_header(const struct bb_store *store,
 		     struct bitbloom_header *header);
+
+struct bitbloom_shape bb_store_shape(const struct bb_store *store);
 
 /* May sleep. */
 void bb_store_put(struct bb_store *store);

@@ -11,9 +11,9 @@ COMPILE = $(CC) -std=gnu11 -fno-strict-aliasing -fPIC -fvisibility=hidden \
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 LIB_SOURCES := $(wildcard kmod/core/*.c userspace/lib/*.c)
-CLI_SOURCES := $(wildcard userspace/cli/*.c)
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/disk/*.c)
 LIB_LIBS := -lxxhash -lm -pthread
-CLI_LIBS := -ljson-c $(LIB_LIBS)
+CLI_LIBS := -ljson-c -lext2fs -lcom_err -lblkid -ldevmapper $(LIB_LIBS)
 SONAME := libbitbloom.so.0
 
 VECTOR_TARGETS := portable

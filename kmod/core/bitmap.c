@@ -40,24 +40,25 @@ int bb_bitmap_bits(struct bb_bitmap *map, enum bb_bit_action action,
 	return i < count ? -ERANGE : 0;
 }
 
+void bb_bitmap_mark(struct bb_bitmap *map, u64 from, u64 end, bool value)
+{
+	/* Looking first saves a locked write, and in userspace perhaps a page. */
+	if (bb_find_bit(map->words, from, end, !value) < end) {
+		bb_fill_bits(map->words, from, end, value);
+		bb_summary_stale(&map->summary, from, end);
+	}
+}
+
 void bb_bitmap_fill(struct bb_bitmap *map, const struct bitbloom_range *range,
 		    bool value)
 {
 	u64 from = range->start, end = from + range->count;
 
-	for (;;) {
-		u64 stop = min_t(u64, from + BB_SLICE_BITS, end);
-
-		/* In userspace, pages that are only read take no memory. */
-		if (bb_find_bit(map->words, from, stop, !value) < stop) {
-			bb_fill_bits(map->words, from, stop, value);
-			bb_summary_stale(&map->summary, from, stop);
-		}
-		if (stop == end)
-			return;
-		from = stop;
+	for (; end - from > BB_SLICE_BITS; from += BB_SLICE_BITS) {
+		bb_bitmap_mark(map, from, from + BB_SLICE_BITS, value);
 		cond_resched();
 	}
+	bb_bitmap_mark(map, from, end, value);
 }
 
 int bb_bitmap_fill_ranges(struct bb_bitmap *map,

@@ -38,6 +38,12 @@ int bb_bitmap_check_range(const struct bb_bitmap *map,
 int bb_bitmap_bits(struct bb_bitmap *map, enum bb_bit_action action,
 		   const u64 *bits, size_t count, u8 *before, size_t *done);
 
+/*
+ * Give blocks [@from, @end) this @value. This one write may race with others,
+ * though not with the allocator.
+ */
+void bb_bitmap_mark(struct bb_bitmap *map, u64 from, u64 end, bool value);
+
 /* Everything below may sleep. */
 
 /* Give a range that has been checked this @value. */

@@ -7,19 +7,27 @@
 static const char *check_bitmap(const struct bitbloom_header *header)
 {
 	const struct bitbloom_table *table = &header->table;
+	u32 block_size = le32_to_cpu(header->block_size);
 
 	if (header->seed || header->error_rate || table->capacity ||
 	    table->count || table->probes || table->lanes)
 		return "a bitmap must leave the filter's fields zero";
 	if (le64_to_cpu(header->cursor) >= le64_to_cpu(table->bits))
 		return "the cursor must be less than bits";
+	if (block_size &&
+	    (!is_power_of_2(block_size) || block_size > BITBLOOM_MAX_BLOCK_SIZE))
+		return "the block size must be a power of two, up to 1 GiB";
+	if (block_size && le64_to_cpu(table->bits) >> (62 - ilog2(block_size)))
+		return "the blocks must come to less than 2^62 bytes";
+	if (le32_to_cpu(header->flags) & ~BITBLOOM_IMAGE_WRITES_ONLY)
+		return "the header has an unknown flag";
 	return NULL;
 }
 
 static const char *check_filter(const struct bitbloom_header *header)
 {
-	if (header->cursor)
-		return "a filter must leave the cursor zero";
+	if (header->cursor || header->block_size || header->flags)
+		return "a filter must leave the bitmap's fields zero";
 	if (le64_to_cpu(header->error_rate) >= RATE_ONE)
 		return "the error rate must be at least 0 and less than 1";
 	return bb_table_check(&header->table);

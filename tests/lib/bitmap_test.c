@@ -128,6 +128,60 @@ TEST_F(place, each_contested_bit_has_one_winner)
 	EXPECT_EQ(CONTESTED, total);
 }
 
+TEST_F(place, surveys_and_takes_agree_with_the_model)
+{
+	struct bitbloom_free_space space, expected = {};
+	struct model model = model_new(50021);
+	struct bitbloom_range run, taken;
+	uint64_t used[1000], left;
+	size_t done;
+
+	ASSERT_OK(bitbloom_disk_create(self->where, model.blocks, 4096, 0,
+				       &self->object));
+	for (int step = 0; step < 500; step++) {
+		run = random_range(model.blocks, 300);
+		model_fill(&model, run, true);
+		ASSERT_OK(bitbloom_bitmap_set_ranges(self->object, &run, 1, NULL));
+	}
+	for (uint64_t from = 0; (run = model_run(&model, from, false)).count;
+	     from = run.start + run.count) {
+		int order = 0;
+
+		while (run.count >> (order + 1))
+			order++;
+		expected.blocks += run.count;
+		expected.extents++;
+		expected.largest = run.count > expected.largest ?
+					   run.count :
+					   expected.largest;
+		expected.order_extents[order]++;
+		expected.order_blocks[order] += run.count;
+	}
+	ASSERT_OK(bitbloom_bitmap_free_space(self->object, &space));
+	EXPECT_EQ(0, memcmp(&expected, &space, sizeof(space)));
+
+	for (uint64_t span = 1; span < 60000; span = span * 3 + 1) {
+		ASSERT_OK(bitbloom_bitmap_occupancy(self->object, span, used,
+						    1000));
+		for (uint64_t block = 0;
+		     block < model.blocks && block < span * 1000; block++)
+			used[block / span] -= model.used[block];
+		for (int cell = 0; cell < 1000; cell++)
+			ASSERT_EQ(0, used[cell]);
+	}
+
+	while ((run = model_run(&model, 0, true)).count) {
+		ASSERT_OK(bitbloom_bitmap_runs(self->object, BITBLOOM_RUNS_TAKE,
+					       0, &taken, 1, &done));
+		ASSERT_EQ(0, memcmp(&run, &taken, sizeof(run)));
+		model_fill(&model, run, false);
+	}
+	ASSERT_OK(reopen(self));
+	ASSERT_OK(bitbloom_bitmap_count(self->object, &left));
+	EXPECT_EQ(0, left);
+	free(model.used);
+}
+
 static bool apply(enum bitbloom_operator how, bool a, bool b)
 {
 	const bool results[] = { a || b, a && b, a && !b, a != b };

@@ -110,7 +110,7 @@ TEST(good_checksums_do_not_excuse_bad_content)
 			      1));
 	EXPECT_EQ(-EBADMSG,
 		  load_forged(0, 0,
-			      offsetof(struct bitbloom_header, reserved[24]), 1));
+			      offsetof(struct bitbloom_header, reserved[0]), 1));
 	EXPECT_EQ(-EBADMSG, load_forged(2, 4, (192 + 140000 / 8) % 4096, 1));
 	EXPECT_NE(NULL, strstr(bitbloom_last_error(), "past the end"));
 }

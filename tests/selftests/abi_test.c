@@ -127,7 +127,11 @@ TEST(malformed_headers)
 	EXPECT_REFUSED(bitmap_of(9), cursor, htole64(9), "cursor");
 	EXPECT_REFUSED(bitmap_of(9), seed, 1, "filter's fields");
 	EXPECT_REFUSED(bitmap_of(9), sequence, 1, "sequence");
-	EXPECT_REFUSED(bitmap_of(9), reserved[24], 1, "reserved");
+	EXPECT_REFUSED(bitmap_of(9), block_size, htole32(1000), "power of two");
+	EXPECT_REFUSED(bitmap_of(1ULL << 32), block_size, htole32(1 << 30),
+		       "2^62");
+	EXPECT_REFUSED(bitmap_of(9), flags, htole32(2), "flag");
+	EXPECT_REFUSED(bitmap_of(9), reserved[0], 1, "reserved");
 	EXPECT_REFUSED(bitmap_of(9), table.reserved[3], 1, "reserved");
 	EXPECT_REFUSED(filter_of(9, 0), table.probes, 0, "probes");
 	EXPECT_REFUSED(filter_of(9, 0), table.probes, htole32(65), "probes");

@@ -45,7 +45,7 @@ TEST_F(objects, names_outlive_descriptors_and_are_listed_in_order)
 	ASSERT_EQ(0, CALL(anonymous, LIST, &list));
 	EXPECT_STREQ("b", list.name.text);
 	EXPECT_EQ(-ENOENT, CALL(anonymous, LIST, &list));
-	EXPECT_EQ(-EBUSY, CALL(anonymous, OPEN, &list));
+	EXPECT_EQ(-EISCONN, CALL(anonymous, OPEN, &list));
 }
 
 TEST_F(objects, a_destroyed_object_takes_no_more_calls)

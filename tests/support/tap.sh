@@ -6,7 +6,7 @@
 # command. $A, $B and $C are files, or kernel objects if BACKEND=kernel.
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
-export TOP
+export TOP PATH=$PATH:/usr/sbin:/sbin
 if [ "${BACKEND:=file}" = kernel ]; then
 	export A=a B=b C=c
 else

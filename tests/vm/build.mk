@@ -28,7 +28,7 @@ build/vm/%/kmod/bitbloom.ko: $(KMOD_SOURCES) build/kernels/%/ready
 
 # In the guest's module folder, for modprobe. A link, so that a rebuild inside
 # the VM is picked up; depmod runs again only when a module is added.
-build/vm/%/installed: build/kernels/%/ready | build/vm/%/kmod/bitbloom.ko
+build/vm/%/installed: kmod/Kbuild build/kernels/%/ready | build/vm/%/kmod/bitbloom.ko
 	ln -sfnr $(@D)/kmod build/kernels/$*/modules/extra
 	PATH=$$PATH:/usr/sbin:/sbin depmod -b build/kernels/$*/root $$(cat build/kernels/$*/release)
 	touch $@

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../disk/disk.h"
 #include "escape.h"
 #include "verbs.h"
 
@@ -98,6 +99,7 @@ int run_info(const struct command *command)
 		json_add_number(report, "bits_free",
 				info.shape.bits - info.bits_set);
 		json_add_number(report, "cursor", info.shape.cursor);
+		describe_disk(report, &info.shape, info.bits_set);
 	}
 	print_report(given(command, JSON), report);
 	return check(bitbloom_close(object));

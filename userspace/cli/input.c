@@ -14,6 +14,7 @@
 #include "progress.h"
 
 #define READ_SIZE (128 << 10)
+#define QUOTED_BYTES 60
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* The longest key, with a byte-order mark before it and a CR after. */
 #define LONGEST_LINE (BITBLOOM_MAX_KEY_SIZE + 4)
@@ -36,6 +37,11 @@ void input_catch_signals(void)
 		if (!sigaction(signals[i], NULL, &before) &&
 		    before.sa_handler != SIG_IGN)
 			sigaction(signals[i], &action, NULL);
+}
+
+bool input_caught_signal(void)
+{
+	return caught;
 }
 
 void input_resume_signal(void)
@@ -111,6 +117,17 @@ void input_fail(struct input *input, uint64_t line, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(input->error + strlen(input->error), room, format, arguments);
 	va_end(arguments);
+}
+
+void input_reject(struct input *input, size_t item, const char *why,
+		  const char *hint)
+{
+	size_t size = input->items[item].size;
+
+	input_fail(input, input->lines[item], "cannot read '%.*s%s': %s%s",
+		   size > QUOTED_BYTES ? QUOTED_BYTES : (int)size,
+		   (const char *)input->items[item].data,
+		   size > QUOTED_BYTES ? "..." : "", why, hint);
 }
 
 static void add_item(struct input *input, const char *text, size_t size)

@@ -63,11 +63,16 @@ bool input_next(struct input *input);
 void input_fail(struct input *input, uint64_t line, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
+/* The same for an item of this batch, quoting it. */
+void input_reject(struct input *input, size_t item, const char *why,
+		  const char *hint);
+
 /*
  * From now on, Ctrl-C and a closed output end the input instead of the process,
  * so that a file keeps what went in, as a kernel object would.
  */
 void input_catch_signals(void);
+bool input_caught_signal(void);
 
 /* Die of the signal that was caught, if one was. */
 void input_resume_signal(void);

@@ -73,7 +73,7 @@ static const char *combining_remedy(int err)
 	if (err == -ENOTSUP)
 		return "; to find the keys that it lacks, use 'bloom test -v'";
 	if (err == -EMEDIUMTYPE)
-		return "; make bitmaps with the same --bits, and filters with 'bloom create --like'";
+		return "; make bitmaps with the same --bits and --block-size, and filters with 'bloom create --like'";
 	return remedy_for(err);
 }
 

@@ -67,6 +67,14 @@ void *check_memory(void *pointer)
 	return pointer;
 }
 
+void *make_room(void *array, size_t count, size_t *room, size_t item_size)
+{
+	if (count < *room)
+		return array;
+	*room = *room * 2 ?: 1024;
+	return check_memory(reallocarray(array, *room, item_size));
+}
+
 static void write_json(struct json_object *value)
 {
 	int style = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;

@@ -36,6 +36,9 @@ int check(int result);
 /* Die if an allocation failed; otherwise return it. */
 void *check_memory(void *pointer);
 
+/* @array, with room for an item after its @count; *@room is how many it has. */
+void *make_room(void *array, size_t count, size_t *room, size_t item_size);
+
 /* Print a JSON value on a line of its own, and free it. */
 void print_json(struct json_object *value);
 void json_add_number(struct json_object *object, const char *name,

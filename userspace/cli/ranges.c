@@ -7,15 +7,10 @@
 #include "output.h"
 #include "ranges.h"
 
-#define QUOTED_BYTES 60
-
-static void append(struct range_list *list, const struct bitbloom_range *range)
+void append_range(struct range_list *list, const struct bitbloom_range *range)
 {
-	if (list->count == list->room) {
-		list->room = list->room * 2 ?: INPUT_BATCH;
-		list->ranges = check_memory(
-			reallocarray(list->ranges, list->room, sizeof(*range)));
-	}
+	list->ranges = make_room(list->ranges, list->count, &list->room,
+				 sizeof(*range));
 	list->ranges[list->count++] = *range;
 }
 
@@ -41,7 +36,7 @@ static const char *parse_line(struct text text, struct range_list *list)
 
 		if (why)
 			return why;
-		append(list, &range);
+		append_range(list, &range);
 		if (!skip_past(&text, ','))
 			return text.at == text.end ?
 				       NULL :
@@ -60,23 +55,22 @@ static bool take_line(struct input *input, size_t item, struct range_list *list)
 				 "it is empty";
 
 	if (why) {
-		input_fail(input, input->lines[item],
-			   "cannot read '%.*s%s': %s (ranges look like 7, 10-19 or 10+10; # starts a comment)",
-			   size > QUOTED_BYTES ? QUOTED_BYTES : (int)size, line,
-			   size > QUOTED_BYTES ? "..." : "", why);
+		input_reject(input, item, why,
+			     " (ranges look like 7, 10-19 or 10+10; # starts a comment)");
 		return false;
 	}
 	for (const struct bitbloom_range *range = list->ranges + first;
 	     range < list->ranges + list->count; range++) {
-		if (range->start < list->blocks &&
-		    range->count <= list->blocks - range->start)
+		if (range->start < list->limit &&
+		    range->count <= list->limit - range->start)
 			continue;
 		input_fail(input, input->lines[item],
-			   "block %" PRIu64
-			   " is past the end of %s, which has blocks 0-%" PRIu64,
-			   range->start > list->blocks ? (uint64_t)range->start :
-							 list->blocks,
-			   list->object, list->blocks - 1);
+			   "%s %" PRIu64
+			   " is past the end of %s, which has %ss 0-%" PRIu64,
+			   list->noun,
+			   range->start > list->limit ? (uint64_t)range->start :
+							list->limit,
+			   list->object, list->noun, list->limit - 1);
 		return false;
 	}
 	return true;

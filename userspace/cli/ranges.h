@@ -11,14 +11,17 @@
  * @count: of them
  * @room: at @ranges
  * @object: the bitmap that they are for, in messages
- * @blocks: that it has
+ * @noun: what their numbers count
+ * @limit: how many of those it has
  */
 struct range_list {
 	struct bitbloom_range *ranges;
 	size_t count, room;
-	const char *object;
-	uint64_t blocks;
+	const char *object, *noun;
+	uint64_t limit;
 };
+
+void append_range(struct range_list *list, const struct bitbloom_range *range);
 
 /*
  * Append the next batch's ranges, up to the first bad line. Nothing of that

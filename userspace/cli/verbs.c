@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../disk/trace.h"
+#include "number.h"
 #include "verbs.h"
 
 struct bitbloom *open_object(const char *where, unsigned int flags)
@@ -33,6 +35,31 @@ struct bitbloom *open_typed(const char *where, unsigned int flags,
 	if (shape)
 		*shape = found;
 	return object;
+}
+
+struct bitbloom *open_bitmap(const struct command *command, unsigned int flags)
+{
+	return open_typed(command->arguments[0], flags, BITBLOOM_TYPE_BITMAP,
+			  NULL);
+}
+
+enum bitbloom_policy parse_policy(const char *name)
+{
+	for (int policy = 0; policy < POLICIES; policy++)
+		if (!strcmp(name, policy_names[policy]))
+			return policy;
+	die("--policy must be first, next, best or worst, not '%s'", name);
+}
+
+uint32_t parse_block_size(const struct command *command, uint32_t least)
+{
+	const char *value = command->value[OPT_BLOCK_SIZE];
+
+	if (!value)
+		return 0;
+	parse_power_of_two("--block-size", value);
+	return parse_number("--block-size", value, least,
+			    BITBLOOM_MAX_BLOCK_SIZE);
 }
 
 void refuse_to_overwrite(const struct command *command)

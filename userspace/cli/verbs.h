@@ -29,6 +29,14 @@ int run_bitmap_dump(const struct command *command);
 int run_bitmap_alloc(const struct command *command);
 int run_bitmap_free(const struct command *command);
 
+int run_disk_import(const struct command *command);
+int run_disk_frag(const struct command *command);
+int run_disk_map(const struct command *command);
+int run_disk_workload(const struct command *command);
+int run_disk_replay(const struct command *command);
+int run_disk_track(const struct command *command);
+int run_disk_untrack(const struct command *command);
+
 int run_bloom_create(const struct command *command);
 int run_bloom_add(const struct command *command);
 int run_bloom_test(const struct command *command);
@@ -41,6 +49,14 @@ struct bitbloom *open_object(const char *where, unsigned int flags);
 struct bitbloom *open_typed(const char *where, unsigned int flags,
 			    enum bitbloom_type type,
 			    struct bitbloom_shape *shape);
+
+/* The command's first argument. */
+struct bitbloom *open_bitmap(const struct command *command, unsigned int flags);
+
+enum bitbloom_policy parse_policy(const char *name);
+
+/* --block-size, or 0 if it was not given. */
+uint32_t parse_block_size(const struct command *command, uint32_t least);
 
 /* Find out before a long job that its first argument cannot be created. */
 void refuse_to_overwrite(const struct command *command);

@@ -41,6 +41,8 @@ struct bitbloom;
 #define BITBLOOM_REPLACE (1U << 1)
 /* With a NULL location: in the kernel, until the handle is closed. */
 #define BITBLOOM_ANONYMOUS (1U << 2)
+/* See BITBLOOM_IMAGE_WRITES_ONLY. */
+#define BITBLOOM_WRITES_ONLY (1U << 3)
 
 #define BITBLOOM_DEFAULT_ERROR_RATE 0.01
 #define BITBLOOM_MIN_ERROR_RATE 1e-15
@@ -112,6 +114,8 @@ int bitbloom_list(unsigned int flags,
  * @bits: how many it has
  * @bytes: of memory, with a bitmap's summary. The kernel rounds up to pages.
  * @cursor: where next fit starts
+ * @block_size: bytes that a bit stands for, or 0
+ * @writes_only: see BITBLOOM_IMAGE_WRITES_ONLY
  * @capacity: keys that it takes; 0 for a textbook filter
  * @keys: that were new when added
  * @error_rate: promised; 0 for a textbook filter
@@ -124,6 +128,8 @@ struct bitbloom_shape {
 	uint64_t bits;
 	uint64_t bytes;
 	uint64_t cursor;
+	uint32_t block_size;
+	int writes_only;
 	uint64_t capacity;
 	uint64_t keys;
 	double error_rate;
@@ -158,7 +164,8 @@ enum bitbloom_operator {
 
 /*
  * Combine objects, left to right, into a new one in private memory. Fails with
- * -EMEDIUMTYPE if they differ in type, size or seed, with -ENOTSUP for
+ * -EMEDIUMTYPE if they differ in type, size, block size or seed,
+ * with -ENOTSUP for
  * subtraction or xor of filters, and with -EOVERFLOW for a union past capacity.
  */
 int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
@@ -177,6 +184,10 @@ int bitbloom_combine_into(const char *where, unsigned int flags,
 
 int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
 			   struct bitbloom **bitmap);
+
+/* One whose bits stand for a disk's blocks. Also takes BITBLOOM_WRITES_ONLY. */
+int bitbloom_disk_create(const char *where, uint64_t blocks, uint32_t block_size,
+			 unsigned int flags, struct bitbloom **bitmap);
 
 /* Each returns what the bit was before, so set is an atomic test-and-set. */
 int bitbloom_bitmap_test(struct bitbloom *bitmap, uint64_t bit);
@@ -202,10 +213,36 @@ int bitbloom_bitmap_count(struct bitbloom *bitmap, uint64_t *bits_set);
 /*
  * List up to @count runs of set bits, or of clear ones with BITBLOOM_RUNS_FREE,
  * from block @from on. Fewer in *@done means that the end was reached.
+ * BITBLOOM_RUNS_TAKE also clears them, and misses no racing write.
  */
 int bitbloom_bitmap_runs(struct bitbloom *bitmap, unsigned int flags,
 			 uint64_t from, struct bitbloom_range *runs,
 			 size_t count, size_t *done);
+
+/* Count the set bits in each of @count spans of @span blocks, from block 0. */
+int bitbloom_bitmap_occupancy(struct bitbloom *bitmap, uint64_t span,
+			      uint64_t *used, size_t count);
+
+#define BITBLOOM_ORDERS 41
+
+/**
+ * struct bitbloom_free_space - how a bitmap's free blocks are cut up
+ * @blocks: that are free
+ * @extents: maximal runs of them
+ * @largest: of those
+ * @order_extents: at index N, the extents of 2^N to 2^(N+1) - 1 blocks
+ * @order_blocks: the blocks in those
+ */
+struct bitbloom_free_space {
+	uint64_t blocks;
+	uint64_t extents;
+	uint64_t largest;
+	uint64_t order_extents[BITBLOOM_ORDERS];
+	uint64_t order_blocks[BITBLOOM_ORDERS];
+};
+
+int bitbloom_bitmap_free_space(struct bitbloom *bitmap,
+			       struct bitbloom_free_space *space);
 
 int bitbloom_bitmap_alloc(struct bitbloom *bitmap,
 			  const struct bitbloom_request *request,

@@ -47,6 +47,8 @@ static int check_alike(const struct fold *fold, const struct bb_image *input)
 		return bb_fail(EMEDIUMTYPE,
 			       "%s and %s differ in type: one is a bitmap, the other a Bloom filter",
 			       fold->first, fold->label);
+	if (a.block_size && b.block_size && a.block_size != b.block_size)
+		return differ(fold, "block size", a.block_size, b.block_size);
 	if (a.bits != b.bits)
 		return differ(fold, "size in bits", a.bits, b.bits);
 	if (a.capacity != b.capacity)
@@ -106,9 +108,13 @@ static int take_input(const struct bb_image *input, void *data)
 	if (!fold->result.header)
 		return bb_buffer_copy(&fold->result, input);
 	err = check_alike(fold, input);
-	if (!err)
-		combine_bits(fold, input);
-	return err;
+	if (err)
+		return err;
+	combine_bits(fold, input);
+	/* A plain bitmap, used as a mask, takes on the others' block size. */
+	fold->result.header->block_size |= input->header->block_size;
+	fold->result.header->flags |= input->header->flags;
+	return 0;
 }
 
 /*

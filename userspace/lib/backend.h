@@ -22,6 +22,7 @@ typedef int bb_reader(const struct bb_image *image, void *data);
  * @hold: run the reader once, on a buffer that does not change
  * @bits: see bb_bitmap_bits()
  * @ranges: see bb_bitmap_fill_ranges()
+ * @take: list runs of set bits, and clear them
  * @alloc: see bb_alloc()
  * @free: see bb_free()
  * @add: see bb_add_keys()
@@ -41,6 +42,8 @@ struct bb_backend {
 	int (*ranges)(struct bitbloom *object,
 		      const struct bitbloom_range *ranges, size_t count,
 		      bool value, size_t *done);
+	int (*take)(struct bitbloom *object, u64 from,
+		    struct bitbloom_range *runs, size_t count, size_t *done);
 	int (*alloc)(struct bitbloom *object,
 		     const struct bitbloom_request *request, u64 *start);
 	int (*free)(struct bitbloom *object, const struct bitbloom_range *ranges,

@@ -25,11 +25,15 @@ struct run_query {
 	size_t *done;
 };
 
-int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
-			   struct bitbloom **bitmap)
+int bitbloom_disk_create(const char *where, uint64_t bits, uint32_t block_size,
+			 unsigned int flags, struct bitbloom **bitmap)
 {
 	struct bitbloom_header header = {
 		.type = cpu_to_le32(BITBLOOM_TYPE_BITMAP),
+		.block_size = cpu_to_le32(block_size),
+		.flags = cpu_to_le32(flags & BITBLOOM_WRITES_ONLY ?
+					     BITBLOOM_IMAGE_WRITES_ONLY :
+					     0),
 		.table.bits = cpu_to_le64(bits),
 	};
 	const char *why = bb_header_check(&header);
@@ -38,7 +42,13 @@ int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
 		return bb_fail(EINVAL,
 			       "cannot make a bitmap of %" PRIu64 " bits: %s",
 			       bits, why);
-	return bb_create(where, &header, flags, bitmap);
+	return bb_create(where, &header, flags & ~BITBLOOM_WRITES_ONLY, bitmap);
+}
+
+int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
+			   struct bitbloom **bitmap)
+{
+	return bitbloom_disk_create(where, bits, 0, flags, bitmap);
 }
 
 /* Put a failure about @block, or a range that starts there, into words. */
@@ -209,14 +219,19 @@ int bitbloom_bitmap_runs(struct bitbloom *bitmap, unsigned int flags,
 {
 	size_t unwanted;
 	struct run_query query = { !flags, from, runs, count, done ?: &unwanted };
+	int err;
 
 	*query.done = 0;
-	if (flags & ~BITBLOOM_RUNS_FREE)
-		return bb_fail(EINVAL,
-			       "the only flag for runs is BITBLOOM_RUNS_FREE");
-	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP,
-			       bitmap->backend->read(bitmap, !from, list_runs,
-						     &query));
+	if (flags == BITBLOOM_RUNS_TAKE)
+		err = bb_check_writable(bitmap) ?:
+			      bitmap->backend->take(bitmap, from, runs, count,
+						    query.done);
+	else if (flags & ~BITBLOOM_RUNS_FREE)
+		err = bb_fail(EINVAL,
+			      "runs take BITBLOOM_RUNS_FREE or BITBLOOM_RUNS_TAKE");
+	else
+		err = bitmap->backend->read(bitmap, !from, list_runs, &query);
+	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP, err);
 }
 
 int bitbloom_bitmap_alloc(struct bitbloom *bitmap,

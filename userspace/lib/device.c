@@ -82,6 +82,10 @@ int bb_device_call(int fd, const char *label, unsigned long command,
 		return bb_fail(EEXIST, "%s exists already", label);
 	case EIDRM:
 		return bb_fail(EIDRM, "%s has been destroyed", label);
+	case EBUSY:
+		return bb_fail(EBUSY,
+			       "%s is in use by a tracked disk, a firewall rule or another module; release it first (until then it can only be swapped with, or loaded from, one of the same shape)",
+			       label);
 	case ESTALE:
 		return bb_fail(ESTALE,
 			       "%s keeps being changed by another program; try again when that has finished",

@@ -16,6 +16,9 @@ struct bitbloom_shape bb_shape_of(const struct bb_image *image)
 		.bits = image->bits,
 		.bytes = bb_memory_size(header),
 		.cursor = le64_to_cpu(READ_ONCE(header->cursor)),
+		.block_size = le32_to_cpu(header->block_size),
+		.writes_only = !!(le32_to_cpu(header->flags) &
+				  BITBLOOM_IMAGE_WRITES_ONLY),
 		.capacity = le64_to_cpu(header->table.capacity),
 		.keys = le64_to_cpu(READ_ONCE(header->table.count)),
 		.error_rate = bb_rate_from_field(header->error_rate),

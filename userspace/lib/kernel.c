@@ -163,6 +163,19 @@ static int kernel_ranges(struct bitbloom *object,
 	return err;
 }
 
+static int kernel_take(struct bitbloom *object, u64 from,
+		       struct bitbloom_range *runs, size_t count, size_t *done)
+{
+	struct bitbloom_ioc_runs call = { .flags = BITBLOOM_RUNS_TAKE,
+					  .from = from,
+					  .count = count,
+					  .ranges = bb_pointer(runs) };
+	int err = call_kernel(object, RUNS, &call);
+
+	*done = call.out_done;
+	return err;
+}
+
 static int kernel_alloc(struct bitbloom *object,
 			const struct bitbloom_request *request, u64 *start)
 {
@@ -255,6 +268,7 @@ static const struct bb_backend kernel_backend = {
 	.hold = kernel_hold,
 	.bits = kernel_bits,
 	.ranges = kernel_ranges,
+	.take = kernel_take,
 	.alloc = kernel_alloc,
 	.free = kernel_free,
 	.add = kernel_add,

@@ -96,6 +96,22 @@ static int local_ranges(struct bitbloom *object,
 	return end_write(local, *done, err);
 }
 
+static int local_take(struct bitbloom *object, u64 from,
+		      struct bitbloom_range *runs, size_t count, size_t *done)
+{
+	struct local *local = begin_write(object, BITBLOOM_TYPE_BITMAP);
+	int err;
+
+	if (!local)
+		return -EMEDIUMTYPE;
+	if (!from)
+		bb_buffer_use_huge_pages(&local->image);
+	err = bb_bitmap_runs(&local->image.bitmap, true, from, runs, count, done) ?:
+		      bb_bitmap_fill_ranges(&local->image.bitmap, runs, *done,
+					    false, done);
+	return end_write(local, *done, err);
+}
+
 static int local_alloc(struct bitbloom *object,
 		       const struct bitbloom_request *request, u64 *start)
 {
@@ -176,6 +192,7 @@ static const struct bb_backend local_backend = {
 	.hold = local_hold,
 	.bits = local_bits,
 	.ranges = local_ranges,
+	.take = local_take,
 	.alloc = local_alloc,
 	.free = local_free,
 	.add = local_add,

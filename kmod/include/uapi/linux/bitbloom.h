@@ -22,7 +22,9 @@
  *   ENOTTY       no such command
  *   EBADFD       the descriptor is not bound
  *   EBADF        the descriptor is not open for writing
- *   EBUSY        the descriptor is already bound
+ *   EISCONN      the descriptor is already bound
+ *   EBUSY        another module holds the object, so it cannot be destroyed or
+ *                change its shape; if it tracks a disk, it cannot allocate
  *   ENOENT       no object has this name; for LIST, the end
  *   EEXIST       an object has this name
  *   EIDRM        the bound object has been destroyed
@@ -52,6 +54,7 @@
 #define BITBLOOM_MAX_PROBES 64
 #define BITBLOOM_MAX_FREE_RANGES (1U << 24)
 #define BITBLOOM_LINE_BITS 512
+#define BITBLOOM_MAX_BLOCK_SIZE (1U << 30)
 
 enum bitbloom_type {
 	BITBLOOM_TYPE_BITMAP = 1,
@@ -94,6 +97,9 @@ struct bitbloom_table {
 	__le64 reserved[4];
 };
 
+/* A clear bit means "not written since tracking began" rather than "free". */
+#define BITBLOOM_IMAGE_WRITES_ONLY (1U << 0)
+
 /**
  * struct bitbloom_header - the start of an image
  * @type: enum bitbloom_type
@@ -103,6 +109,8 @@ struct bitbloom_table {
  * @cursor: bitmaps: where next fit starts; less than the number of bits
  * @sequence: in a mapping, changes when the image stops being its object's, in
  *	the CPU's byte order. Zero everywhere else.
+ * @block_size: bitmaps: bytes that a bit stands for, a power of two; or zero
+ * @flags: bitmaps: BITBLOOM_IMAGE_WRITES_ONLY
  * @reserved: zero
  * @table: the shape of the bits
  *
@@ -120,7 +128,9 @@ struct bitbloom_header {
 	__le64 error_rate;
 	__le64 cursor;
 	__u32 sequence;
-	__le32 reserved[25];
+	__le32 block_size;
+	__le32 flags;
+	__le32 reserved[23];
 	struct bitbloom_table table;
 };
 
@@ -311,11 +321,14 @@ struct bitbloom_ioc_count {
 };
 
 #define BITBLOOM_RUNS_FREE (1U << 0)
+#define BITBLOOM_RUNS_TAKE (1U << 1)
 
 /**
  * struct bitbloom_ioc_runs - list runs of set bits, ascending
  * @size: of this struct
- * @flags: BITBLOOM_RUNS_FREE for runs of clear bits
+ * @flags: BITBLOOM_RUNS_FREE for runs of clear bits; or BITBLOOM_RUNS_TAKE to
+ *	clear the runs that are listed, so that a racing write is either among
+ *	them or still set afterwards
  * @from: the first block to look at; to go on, the end of the last run
  * @count: room at @ranges
  * @ranges: pointer to @count struct bitbloom_range

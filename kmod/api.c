@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The calls that other modules make; <linux/bitbloom.h> documents them. */
+#include <linux/bitbloom.h>
+#include <linux/export.h>
+#include <linux/slab.h>
+
+#include "core/alloc.h"
+#include "names.h"
+
+struct bitbloom {
+	struct bb_object *object;
+	struct bitbloom_shape shape;
+	bool marks;
+};
+
+static int take_hold(struct bitbloom *hold)
+{
+	struct bb_store *store = bb_object_lock(hold->object, 0);
+
+	if (IS_ERR(store))
+		return PTR_ERR(store) == -EIDRM ? -ENOENT : PTR_ERR(store);
+	hold->shape = bb_store_shape(store);
+	hold->object->holders++;
+	hold->object->markers += hold->marks;
+	bb_object_unlock(hold->object);
+	return 0;
+}
+
+struct bitbloom *bitbloom_get(const char *name, unsigned int flags)
+{
+	struct bb_name key = { .owner = GLOBAL_ROOT_UID };
+	struct bitbloom *hold;
+	int err;
+
+	if (flags & ~BITBLOOM_HOLD_MARKS ||
+	    strscpy(key.text, name, sizeof(key.text)) < 0)
+		return ERR_PTR(-EINVAL);
+	hold = kzalloc(sizeof(*hold), GFP_KERNEL);
+	if (!hold)
+		return ERR_PTR(-ENOMEM);
+
+	hold->marks = flags & BITBLOOM_HOLD_MARKS;
+	hold->object = bb_names_get(&key);
+	err = PTR_ERR_OR_ZERO(hold->object) ?: take_hold(hold);
+	if (!err)
+		return hold;
+	if (!IS_ERR(hold->object))
+		bb_object_put(hold->object);
+	kfree(hold);
+	return ERR_PTR(err);
+}
+EXPORT_SYMBOL_GPL(bitbloom_get);
+
+void bitbloom_put(struct bitbloom *hold)
+{
+	struct bb_object *object = hold->object;
+
+	mutex_lock(&object->lock);
+	object->holders--;
+	object->markers -= hold->marks;
+	/* Marks are not counted as they come, so count them all here. */
+	atomic64_inc(&object->version);
+	mutex_unlock(&object->lock);
+	bb_object_put(object);
+	kfree(hold);
+}
+EXPORT_SYMBOL_GPL(bitbloom_put);
+
+const struct bitbloom_shape *bitbloom_shape(const struct bitbloom *hold)
+{
+	return &hold->shape;
+}
+EXPORT_SYMBOL_GPL(bitbloom_shape);
+
+int bitbloom_mark(struct bitbloom *hold, u64 start, u64 count, bool used)
+{
+	struct bb_bitmap *map;
+	int err;
+
+	if (hold->shape.type != BITBLOOM_TYPE_BITMAP)
+		return -EMEDIUMTYPE;
+	if (!hold->marks)
+		return -EINVAL;
+
+	/*
+	 * A bit that is set already is left alone. If it is being taken right
+	 * now, the taker must then see whatever this mark stands for.
+	 */
+	smp_mb();
+	rcu_read_lock();
+	map = &rcu_dereference(hold->object->store)->image.bitmap;
+	err = bb_bitmap_check_range(map,
+				    &(struct bitbloom_range){ start, count });
+	if (!err)
+		bb_bitmap_mark(map, start, start + count, used);
+	rcu_read_unlock();
+	return err;
+}
+EXPORT_SYMBOL_GPL(bitbloom_mark);
+
+int bitbloom_alloc(struct bitbloom *hold,
+		   const struct bitbloom_request *request, u64 *start)
+{
+	return bb_request_check(request) ?
+		       -EINVAL :
+		       bb_object_alloc(hold->object, request, start);
+}
+EXPORT_SYMBOL_GPL(bitbloom_alloc);
+
+int bitbloom_free(struct bitbloom *hold, u64 start, u64 count)
+{
+	u64 fault;
+
+	return bb_object_free(hold->object,
+			      &(struct bitbloom_range){ start, count }, 1,
+			      &fault);
+}
+EXPORT_SYMBOL_GPL(bitbloom_free);
