@@ -19,7 +19,8 @@ build/san/tests/%: tests/%.c build/san/lib/libbitbloom.a $(TOOLS)/ready
 	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -O1 -MMD -MP $< $(word 2,$^) $(LIB_LIBS) -o $@
 
 build/vm/%/tests/built: $(wildcard tests/kmod/*) build/vm/%/kmod/bitbloom.ko
-	+$(call vm_kbuild,$*,tests/kmod,$(@D),BITBLOOM=$(abspath kmod))
+	+$(call vm_kbuild,$*,tests/kmod,$(@D),BITBLOOM=$(abspath kmod) \
+		KBUILD_EXTRA_SYMBOLS=$(abspath build/vm/$*/kmod/Module.symvers))
 	touch $@
 
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
@@ -38,7 +39,7 @@ build/tests/bench/library: PEER_LIBS := -lbloom
 
 bench:
 	@$(NEED) build vm bench
-	@+$(SUBMAKE) all $(call programs_in,build,bench)
+	@+$(SUBMAKE) all $(call programs_in,build,bench) build/vm/6.12/tests/built
 	@tests/bench/run '$(BENCH)'
 
 LINT_KERNELS := $(KERNELS:%=lint-kmod-%)
