@@ -6,6 +6,7 @@
 #   make test       every quick test; make test-long for the large cases
 #   make lint       formatting, style and static checks; make format to mend
 #   make bench      timings beside the peers
+#   make samples    the BPF samples, in build/samples
 #
 # Everything is written under build/. Goals other than the first install the
 # Debian packages that they lack.
@@ -16,15 +17,17 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 KERNELS := 6.1 6.12
 KERNEL ?= 6.12
+XTABLES := build/lib/xtables/libxt_bitbloom.so
+PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # Packages must be there before make looks at what to build, hence a second one.
 NEED := scripts/need-packages
 SUBMAKE := $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo shell clean distclean
+.PHONY: all demo shell install-headers clean distclean
 
-all: build/bin/bitbloom build/lib/libbitbloom.a build/lib/libbitbloom.so
+all: build/bin/bitbloom build/lib/libbitbloom.a build/lib/libbitbloom.so $(XTABLES)
 ifneq ($(wildcard $(KDIR)/Makefile),)
 all: module
 endif
@@ -36,6 +39,11 @@ demo:
 
 shell:
 	@tests/vm/run --kernel $(KERNEL) --writable . --timeout 0 -- bash
+
+# For other modules; see kmod/samples/Kbuild.
+install-headers:
+	mkdir -p $(DESTDIR)$(PREFIX)/include/bitbloom
+	cp -r kmod/include/. $(DESTDIR)$(PREFIX)/include/bitbloom
 
 # The unpacked kernels took a download, so only distclean removes them.
 clean:

@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The calls that other modules make; <linux/bitbloom.h> documents them. */
+/* Holds and blocks, for other modules. <linux/bitbloom.h> documents the calls. */
 #include <linux/bitbloom.h>
 #include <linux/export.h>
 #include <linux/slab.h>
 
 #include "core/alloc.h"
+#include "hold.h"
 #include "names.h"
-
-struct bitbloom {
-	struct bb_object *object;
-	struct bitbloom_shape shape;
-	bool marks;
-};
 
 static int take_hold(struct bitbloom *hold)
 {
@@ -21,7 +16,7 @@ static int take_hold(struct bitbloom *hold)
 		return PTR_ERR(store) == -EIDRM ? -ENOENT : PTR_ERR(store);
 	hold->shape = bb_store_shape(store);
 	hold->object->holders++;
-	hold->object->markers += hold->marks;
+	hold->object->markers += hold->writes;
 	bb_object_unlock(hold->object);
 	return 0;
 }
@@ -32,14 +27,14 @@ struct bitbloom *bitbloom_get(const char *name, unsigned int flags)
 	struct bitbloom *hold;
 	int err;
 
-	if (flags & ~BITBLOOM_HOLD_MARKS ||
+	if (flags & ~BITBLOOM_HOLD_WRITE ||
 	    strscpy(key.text, name, sizeof(key.text)) < 0)
 		return ERR_PTR(-EINVAL);
 	hold = kzalloc(sizeof(*hold), GFP_KERNEL);
 	if (!hold)
 		return ERR_PTR(-ENOMEM);
 
-	hold->marks = flags & BITBLOOM_HOLD_MARKS;
+	hold->writes = flags & BITBLOOM_HOLD_WRITE;
 	hold->object = bb_names_get(&key);
 	err = PTR_ERR_OR_ZERO(hold->object) ?: take_hold(hold);
 	if (!err)
@@ -57,8 +52,8 @@ void bitbloom_put(struct bitbloom *hold)
 
 	mutex_lock(&object->lock);
 	object->holders--;
-	object->markers -= hold->marks;
-	/* Marks are not counted as they come, so count them all here. */
+	object->markers -= hold->writes;
+	/* A holder's writes are not counted as they come, so count them here. */
 	atomic64_inc(&object->version);
 	mutex_unlock(&object->lock);
 	bb_object_put(object);
@@ -72,6 +67,25 @@ const struct bitbloom_shape *bitbloom_shape(const struct bitbloom *hold)
 }
 EXPORT_SYMBOL_GPL(bitbloom_shape);
 
+int bitbloom_test_block(struct bitbloom *hold, u64 block)
+{
+	const struct bb_image *image;
+	u32 sequence;
+	size_t done;
+	u8 set;
+	int err;
+
+	if (hold->shape.type != BITBLOOM_TYPE_BITMAP)
+		return -EMEDIUMTYPE;
+	do {
+		image = bb_peek(hold->object, &sequence);
+		err = bb_bitmap_bits((struct bb_bitmap *)&image->bitmap,
+				     BB_TEST, &block, 1, &set, &done);
+	} while (!bb_peek_end(hold->object, sequence));
+	return err ?: set;
+}
+EXPORT_SYMBOL_GPL(bitbloom_test_block);
+
 int bitbloom_mark(struct bitbloom *hold, u64 start, u64 count, bool used)
 {
 	struct bb_bitmap *map;
@@ -79,8 +93,8 @@ int bitbloom_mark(struct bitbloom *hold, u64 start, u64 count, bool used)
 
 	if (hold->shape.type != BITBLOOM_TYPE_BITMAP)
 		return -EMEDIUMTYPE;
-	if (!hold->marks)
-		return -EINVAL;
+	if (!hold->writes)
+		return -EBADF;
 
 	/*
 	 * A bit that is set already is left alone. If it is being taken right

@@ -6,13 +6,15 @@
 #include "ioctl.h"
 
 #define SLICE_KEYS 128
-#define SLICE_BYTES (200 * BB_HASH_BLOCK)
+#define SLICE_BYTES \
+	(DIV_ROUND_UP(BITBLOOM_MAX_PATH_SIZE, BB_HASH_BLOCK) * BB_HASH_BLOCK)
 
 /**
  * struct key_slice - some keys on their way through the kernel
  * @keys: where the first one is
  * @count: as many as fit in @bytes, or one that is longer than that
  * @size: of them all
+ * @valid: how many come before one that the filter cannot read
  * @done: how many the filter has handled
  * @digests: of each
  * @sizes: of each
@@ -23,6 +25,7 @@ struct key_slice {
 	const u8 __user *keys;
 	size_t count;
 	size_t size;
+	size_t valid;
 	size_t done;
 	u64 digests[SLICE_KEYS];
 	u32 sizes[SLICE_KEYS];
@@ -77,56 +80,111 @@ static int hash_long_key(struct key_slice *slice, u32 seed)
 	return 0;
 }
 
-static int hash_slice(struct key_slice *slice, u32 seed)
+/* Fetch the keys. One that this filter cannot read ends the slice. */
+static int fetch_slice(struct bb_call *call, struct key_slice *slice, u32 kind,
+		       bool add)
 {
 	const u8 *key = slice->bytes;
 
-	if (slice->size > SLICE_BYTES)
-		return hash_long_key(slice, seed);
+	slice->valid = slice->count;
+	if (slice->size > SLICE_BYTES) {
+		if (kind != BITBLOOM_KEYS_BYTES) {
+			call->why = "the key is too long to be a prefix or a path";
+			slice->valid = 0;
+		}
+		return 0;
+	}
 	if (copy_from_user(slice->bytes, slice->keys, slice->size))
 		return -EFAULT;
-	for (size_t i = 0; i < slice->count; key += slice->sizes[i++])
-		slice->digests[i] = bb_digest(key, slice->sizes[i], seed);
+	for (size_t i = 0; kind != BITBLOOM_KEYS_BYTES && i < slice->valid;
+	     key += slice->sizes[i++]) {
+		call->why = bb_key_check(kind, key, slice->sizes[i], add);
+		if (call->why)
+			slice->valid = i;
+	}
 	return 0;
 }
 
-/* Hashing is part of the step, since a swap may change the seed. */
-static int step_keys(struct bb_call *call, struct bb_store *store, void *data)
+static int hash_slice(struct key_slice *slice, const struct bb_keying *keying)
+{
+	const u8 *key = slice->bytes;
+
+	if (slice->valid && slice->size > SLICE_BYTES)
+		return hash_long_key(slice, keying->seed);
+	for (size_t i = 0; i < slice->valid; key += slice->sizes[i++])
+		slice->digests[i] =
+			keying->kind == BITBLOOM_KEYS_BYTES ?
+				bb_digest(key, slice->sizes[i], keying->seed) :
+				bb_entry_digest(keying, key, slice->sizes[i]);
+	return 0;
+}
+
+/* Hashing is part of each step, since a swap may change the seed. */
+static int step_add(struct bb_call *call, struct bb_store *store, void *data)
 {
 	struct bb_filter *filter = &store->image.filter;
 	struct key_slice *slice = data;
-	int err = hash_slice(slice, filter->seed);
+	const u8 *key = slice->bytes;
+	int err = fetch_slice(call, slice, filter->keying.kind, true) ?:
+			  hash_slice(slice, &filter->keying);
 
 	if (err)
 		return err;
-	slice->done = slice->count;
-	if (call->number == BITBLOOM_IOC_ADD_KEYS)
-		slice->done = bb_filter_add(filter, &bb_scalar_ops,
-					    slice->digests, slice->count,
-					    slice->found);
-	else
-		bb_filter_test(filter, &bb_scalar_ops, slice->digests,
-			       slice->count, slice->found);
+	spin_lock_irq(&store->add_lock);
+	slice->done = bb_filter_add(filter, &bb_scalar_ops, slice->digests,
+				    slice->valid, slice->found);
+	for (size_t i = 0;
+	     filter->keying.kind != BITBLOOM_KEYS_BYTES && i < slice->done;
+	     key += slice->sizes[i++])
+		bb_note_entry(&filter->keying, key, slice->sizes[i]);
+	spin_unlock_irq(&store->add_lock);
 	return 0;
+}
+
+static int step_test(struct bb_call *call, struct bb_store *store, void *data)
+{
+	const struct bb_filter *filter = &store->image.filter;
+	struct key_slice *slice = data;
+	const u8 *key = slice->bytes;
+	int err = fetch_slice(call, slice, filter->keying.kind, false);
+
+	if (err)
+		return err;
+	slice->done = slice->valid;
+	if (filter->keying.kind != BITBLOOM_KEYS_BYTES) {
+		for (size_t i = 0; i < slice->valid; key += slice->sizes[i++])
+			slice->found[i] = bb_filter_covers(filter, key,
+							   slice->sizes[i]);
+		return 0;
+	}
+	err = hash_slice(slice, &filter->keying);
+	if (!err)
+		bb_filter_test(filter, &bb_scalar_ops, slice->digests,
+			       slice->valid, slice->found);
+	return err;
 }
 
 static int run_slice(struct bb_call *call, struct key_slice *slice)
 {
-	enum bb_access access = call->number == BITBLOOM_IOC_ADD_KEYS ? BB_WRITE :
-									BB_READ;
+	bool add = call->number == BITBLOOM_IOC_ADD_KEYS;
 	struct bitbloom_ioc_keys *batch = &call->keys;
 	int err = plan_slice(batch, slice);
 
 	if (!err)
-		err = bb_with_store(call, access, BITBLOOM_TYPE_BLOOM,
-				    step_keys, slice);
+		err = bb_with_store(call, add ? BB_WRITE : BB_READ,
+				    BITBLOOM_TYPE_BLOOM,
+				    add ? step_add : step_test, slice);
 	if (!err)
 		err = bb_report(batch->results, &batch->out_done, slice->found,
 				slice->done);
 	if (err)
 		return err;
 	slice->keys += slice->size;
-	return slice->done < slice->count ? -ENOSPC : 0;
+	if (slice->done < slice->valid) {
+		call->why = NULL;
+		return -ENOSPC;
+	}
+	return slice->valid < slice->count ? -EILSEQ : 0;
 }
 
 int bb_ioctl_keys(struct bb_call *call)
@@ -140,7 +198,7 @@ int bb_ioctl_keys(struct bb_call *call)
 		return bb_invalid(call, "reserved must be zero");
 	if (batch->key_sizes && batch->key_size)
 		return bb_invalid(call, "give key_sizes or key_size, not both");
-	slice = kmalloc(sizeof(*slice), GFP_KERNEL);
+	slice = kvmalloc(sizeof(*slice), GFP_KERNEL);
 	if (!slice)
 		return -ENOMEM;
 
@@ -148,6 +206,6 @@ int bb_ioctl_keys(struct bb_call *call)
 	do
 		err = run_slice(call, slice);
 	while (!err && batch->out_done < batch->count);
-	kfree(slice);
+	kvfree(slice);
 	return err;
 }

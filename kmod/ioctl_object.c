@@ -212,7 +212,11 @@ int bb_ioctl_save(struct bb_call *call)
 
 static int flush_store(struct bb_call *call, struct bb_store *store, void *unused)
 {
-	bb_image_flush(&store->image);
+	/* The count first: a racing add may then lose its bits, but not its count. */
+	spin_lock_irq(&store->add_lock);
+	bb_header_empty(store->image.header);
+	spin_unlock_irq(&store->add_lock);
+	bb_image_zero(&store->image);
 	return 0;
 }
 

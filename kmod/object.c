@@ -42,7 +42,9 @@ static bool may_become(struct bb_object *object, const struct bb_store *store)
 	struct bitbloom_shape now = bb_store_shape(locked_store(object));
 	struct bitbloom_shape next = bb_store_shape(store);
 
-	return !object->holders || !memcmp(&now, &next, sizeof(now));
+	return !object->holders ||
+	       (now.type == next.type && now.keys == next.keys &&
+		now.block_size == next.block_size && now.blocks == next.blocks);
 }
 
 /* Make @store the object's, and return the one that was. */

@@ -22,6 +22,7 @@ static struct bb_store *store_new(kuid_t owner,
 	}
 	memcpy(store->memory.start, header, sizeof(*header));
 	bb_image_init(&store->image, store->memory.start);
+	spin_lock_init(&store->add_lock);
 	kref_init(&store->refs);
 	store->unseen = get_completed_synchronize_rcu();
 	return store;
@@ -79,7 +80,7 @@ void bb_store_header(const struct bb_store *store, struct bitbloom_header *heade
 {
 	const struct bitbloom_header *live = store->image.header;
 
-	/* Only these three fields ever change. */
+	/* Levels only gain bits; the other fields that change are read whole. */
 	*header = data_race(*live);
 	header->sequence = 0;
 	header->cursor = READ_ONCE(live->cursor);
@@ -92,6 +93,7 @@ struct bitbloom_shape bb_store_shape(const struct bb_store *store)
 
 	return (struct bitbloom_shape){
 		.type = store->image.type,
+		.keys = le32_to_cpu(store->image.header->keys),
 		.block_size = block_size,
 		.blocks = block_size ? store->image.bits : 0,
 	};

@@ -8,6 +8,7 @@
 
 #include <linux/bitbloom.h>
 #include <linux/kref.h>
+#include <linux/spinlock.h>
 
 #include "core/image.h"
 #include "memory.h"
@@ -16,6 +17,8 @@
  * struct bb_store - an image and its memory
  * @image: the parts
  * @memory: holds the image and its derived data
+ * @add_lock: serialises adds to a filter, which may come from interrupts. It
+ *	is here and not in the object because a swap can overtake such an add.
  * @refs: its object, each mapping, and each call that is reading it
  * @unseen: RCU cookie; after that grace period, no reader can still find this
  *	store through an object that it has left
@@ -23,6 +26,7 @@
 struct bb_store {
 	struct bb_image image;
 	struct bb_memory memory;
+	spinlock_t add_lock;
 	struct kref refs;
 	unsigned long unseen;
 };

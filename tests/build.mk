@@ -4,9 +4,9 @@
 TOOLS := build/kernels/tools
 TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-missing-prototypes \
 	-Wno-sign-compare -Wno-missing-field-initializers
-programs_in = $(patsubst %.c,$1/%,$(wildcard $(2:%=tests/%/*.c)))
+programs_in = $(patsubst %.c,$1/%,$(filter-out %.bpf.c,$(wildcard $(2:%=tests/%/*.c))))
 HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
-GUEST_TESTS := $(call programs_in,build,lib selftests)
+GUEST_TESTS := $(call programs_in,build,lib selftests net)
 
 .PHONY: test test-long test-programs bench lint format
 
@@ -23,31 +23,48 @@ build/vm/%/tests/built: $(wildcard tests/kmod/*) build/vm/%/kmod/bitbloom.ko
 		KBUILD_EXTRA_SYMBOLS=$(abspath build/vm/$*/kmod/Module.symvers))
 	touch $@
 
+# Against the installed header, as a user's module would be.
+build/vm/%/samples/built: $(wildcard kmod/samples/*) build/vm/%/kmod/bitbloom.ko
+	$(MAKE) install-headers DESTDIR=$(@D)-root
+	+$(call vm_kbuild,$*,kmod/samples,$(@D),W=1 KCFLAGS=-Werror \
+		BITBLOOM_HEADERS=$(abspath $(@D)-root)$(PREFIX)/include/bitbloom \
+		KBUILD_EXTRA_SYMBOLS=$(abspath build/vm/$*/kmod/Module.symvers))
+	touch $@
+
+build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
+	@mkdir -p $(@D)
+	$(BPF_COMPILE) -c $< -o $@
+
+build/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
+
+test-programs: bpf-samples build/tests/net/kfuncs.bpf.o $(KERNELS:%=build/vm/%/samples/built)
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
 
 test:
-	@$(NEED) build vm test
+	@$(NEED) build vm samples test
 	@+$(SUBMAKE) test-programs
 	@tests/run quick
 
 test-long:
-	@$(NEED) build vm test
+	@$(NEED) build vm samples test
 	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
 	@tests/run long
 
 build/tests/bench/library: PEER_LIBS := -lbloom
 
 bench:
-	@$(NEED) build vm bench
-	@+$(SUBMAKE) all $(call programs_in,build,bench) build/vm/6.12/tests/built
+	@$(NEED) build vm samples bench
+	@+$(SUBMAKE) all $(call programs_in,build,bench) build/vm/6.12/tests/built \
+		build/tests/net/kfuncs.bpf.o
 	@tests/bench/run '$(BENCH)'
 
 LINT_KERNELS := $(KERNELS:%=lint-kmod-%)
 .PHONY: lint-style $(LINT_KERNELS)
 
 lint:
-	@$(NEED) build vm lint
-	@+$(SUBMAKE) lint-style $(LINT_KERNELS) build/lint/bin/bitbloom
+	@$(NEED) build vm samples lint
+	@+$(SUBMAKE) lint-style $(LINT_KERNELS) build/lint/bin/bitbloom \
+		$(patsubst %.c,build/lint/obj/%.o,$(filter-out %.bpf.c,$(wildcard userspace/iptables/*.c userspace/samples/*.c)))
 
 lint-style: $(TOOLS)/ready
 	scripts/lint

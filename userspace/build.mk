@@ -50,3 +50,27 @@ build/lib/libbitbloom.so: build/lib/libbitbloom.a userspace/lib/libbitbloom.map
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,$(word 2,$^) \
 		-Wl,--whole-archive $< -Wl,--no-whole-archive $(LIB_LIBS) -o $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
+
+$(XTABLES): build/obj/userspace/iptables/libxt_bitbloom.o build/lib/libbitbloom.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL $^ -lxtables $(LIB_LIBS) -o $@
+
+BPF_SAMPLES := $(addprefix build/samples/,xdp_filter path_guard)
+BPF_COMPILE = clang -target bpf -O2 -g -Wall -Werror -Iuserspace/include \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+
+.PHONY: samples bpf-samples
+
+samples:
+	@$(NEED) build samples
+	@+$(SUBMAKE) bpf-samples
+
+bpf-samples: $(BPF_SAMPLES) $(BPF_SAMPLES:=.bpf.o)
+
+build/samples/%.bpf.o: userspace/samples/%.bpf.c userspace/include/bitbloom_bpf.h
+	@mkdir -p $(@D)
+	$(BPF_COMPILE) -c $< -o $@
+
+$(BPF_SAMPLES): build/samples/%: build/obj/userspace/samples/%.o build/lib/libbitbloom.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -lbpf $(LIB_LIBS) -o $@

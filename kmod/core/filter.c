@@ -1,6 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "filter.h"
 
+bool bb_filter_covers(const struct bb_filter *filter, const void *key, size_t size)
+{
+	struct bb_cover cover = bb_cover_of(&filter->keying, key, size);
+	u64 digest;
+
+	while (bb_cover_next(&cover, &digest))
+		if (bb_filter_has(filter, digest))
+			return true;
+	return false;
+}
+
 void bb_filter_test(const struct bb_filter *filter,
 		    const struct bb_table_ops *ops, const u64 *digests,
 		    size_t count, u8 *found)

@@ -6,19 +6,30 @@
 #ifndef BB_FILTER_H
 #define BB_FILTER_H
 
+#include "key.h"
 #include "table.h"
 
 /**
  * struct bb_filter - a filter in an image
  * @shape: the image's record of the table, which holds the key count
  * @table: the table
- * @seed: for bb_digest()
+ * @keying: how keys become digests
  */
 struct bb_filter {
 	struct bitbloom_table *shape;
 	struct bb_table table;
-	u32 seed;
+	struct bb_keying keying;
 };
+
+static __always_inline bool bb_filter_has(const struct bb_filter *filter,
+					  u64 digest)
+{
+	return bb_table_probe(&filter->table, digest, BB_PROBE_LAZY);
+}
+
+/* Whether an entry covers this prefix or path, which has been checked. */
+bool bb_filter_covers(const struct bb_filter *filter, const void *key,
+		      size_t size);
 
 /* Set each byte of @found to 1 if its key may be present, and 0 if it is not. */
 void bb_filter_test(const struct bb_filter *filter,

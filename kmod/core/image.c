@@ -21,6 +21,10 @@ static const char *check_bitmap(const struct bitbloom_header *header)
 		return "the blocks must come to less than 2^62 bytes";
 	if (le32_to_cpu(header->flags) & ~BITBLOOM_IMAGE_WRITES_ONLY)
 		return "the header has an unknown flag";
+	if (header->keys &&
+	    (le32_to_cpu(header->keys) != BITBLOOM_KEYS_IPV4 || block_size ||
+	     le64_to_cpu(table->bits) != BIT_ULL(32)))
+		return "a bitmap's keys can only be IPv4, with 2^32 bits and no block size";
 	return NULL;
 }
 
@@ -30,7 +34,18 @@ static const char *check_filter(const struct bitbloom_header *header)
 		return "a filter must leave the bitmap's fields zero";
 	if (le64_to_cpu(header->error_rate) >= RATE_ONE)
 		return "the error rate must be at least 0 and less than 1";
+	if (le32_to_cpu(header->keys) > BITBLOOM_KEYS_PATH)
+		return "a filter's keys must be bytes, ip or path";
 	return bb_table_check(&header->table);
+}
+
+static bool levels_valid(const struct bitbloom_header *header)
+{
+	u32 keys = le32_to_cpu(header->keys);
+
+	if (keys != BITBLOOM_KEYS_IP && keys != BITBLOOM_KEYS_PATH)
+		return !memchr_inv(header->levels, 0, sizeof(header->levels));
+	return le64_to_cpu(header->levels[0][2] | header->levels[1][2]) <= 1;
 }
 
 const char *bb_header_check(const struct bitbloom_header *header)
@@ -41,6 +56,8 @@ const char *bb_header_check(const struct bitbloom_header *header)
 	    memchr_inv(header->reserved, 0, sizeof(header->reserved)) ||
 	    memchr_inv(header->table.reserved, 0, sizeof(header->table.reserved)))
 		return "the header's sequence and reserved fields must be zero";
+	if (!levels_valid(header))
+		return "only ip and path keys have levels, and only up to 128";
 	if (!bits || bits > BITBLOOM_MAX_BITS)
 		return "bits must be from 1 to 2^40";
 
@@ -58,6 +75,7 @@ void bb_header_empty(struct bitbloom_header *header)
 {
 	WRITE_ONCE(header->cursor, 0);
 	WRITE_ONCE(header->table.count, 0);
+	memset(header->levels, 0, sizeof(header->levels));
 }
 
 static u64 padded_bits(const struct bitbloom_header *header)
@@ -97,7 +115,11 @@ void bb_image_init(struct bb_image *image, void *memory)
 				image->bits, memory + image->size);
 	} else {
 		image->filter.shape = &header->table;
-		image->filter.seed = le32_to_cpu(header->seed);
+		image->filter.keying = (struct bb_keying){
+			.kind = le32_to_cpu(header->keys),
+			.seed = le32_to_cpu(header->seed),
+			.levels = (unsigned long *)header->levels,
+		};
 		bb_table_init(&image->filter.table, &header->table,
 			      image->words, 0);
 	}
@@ -112,10 +134,9 @@ const char *bb_image_check(const struct bb_image *image)
 	return NULL;
 }
 
-void bb_image_flush(struct bb_image *image)
+void bb_image_zero(struct bb_image *image)
 {
 	bb_zero_bits(image->words, image->bits);
-	bb_header_empty(image->header);
 	if (image->type == BITBLOOM_TYPE_BITMAP)
 		bb_summary_stale(&image->bitmap.summary, 0, image->bits);
 }

@@ -52,7 +52,7 @@ void bb_image_init(struct bb_image *image, void *memory);
 /* Why the bits that were loaded after the header are not valid, or NULL. */
 const char *bb_image_check(const struct bb_image *image);
 
-/* Empty the object. This is a write, and may sleep. */
-void bb_image_flush(struct bb_image *image);
+/* Clear every bit: with bb_header_empty() before it, a flush. May sleep. */
+void bb_image_zero(struct bb_image *image);
 
 #endif /* BB_IMAGE_H */

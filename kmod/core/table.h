@@ -57,6 +57,75 @@ static __always_inline struct bb_probe bb_next_probe(const struct bb_table *tabl
 				  *state };
 }
 
+/* Passed by value, so that the usual eight can be compiled as constants. */
+struct bb_lanes {
+	u32 count;
+	u32 shift;
+};
+
+/*
+ * In a batch, reading all of a line beats a branch that would mispredict. A lone
+ * lookup usually misses, and can tell after a few bits.
+ */
+enum bb_probing {
+	BB_PROBE_LAZY,
+	BB_PROBE_ALL,
+	BB_PROBE_ADD
+};
+
+static __always_inline u64 bb_line_start(struct bb_lanes lanes, u64 line)
+{
+	return line * lanes.count << lanes.shift;
+}
+
+static __always_inline bool bb_probe_line(unsigned long *words,
+					  struct bb_lanes lanes,
+					  struct bb_probe probe,
+					  enum bb_probing how)
+{
+	u64 start = bb_line_start(lanes, probe.line);
+	u64 pattern = probe.pattern >> BB_PATTERN_SKIP;
+	bool found = true;
+
+	words += start / BITS_PER_LONG;
+#pragma GCC unroll 8
+	for (u32 lane = 0; lane < lanes.count; lane++) {
+		u64 first = start % BITS_PER_LONG + (lane << lanes.shift);
+		u64 bit = first % BITS_PER_LONG +
+			  (pattern & (BIT_ULL(lanes.shift) - 1));
+		bool set = bb_test_bit(words + first / BITS_PER_LONG, bit);
+
+		if (!set && how == BB_PROBE_LAZY)
+			return false;
+		if (!set && how == BB_PROBE_ADD)
+			bb_set_bit(words + first / BITS_PER_LONG, bit);
+		found &= set;
+		pattern >>= lanes.shift;
+	}
+	return found;
+}
+
+/* Whether all of the digest's bits were set. With BB_PROBE_ADD, they are now. */
+static __always_inline bool bb_table_probe(const struct bb_table *table,
+					   u64 digest, enum bb_probing how)
+{
+	struct bb_lanes eight = { 8, 6 },
+			lanes = { table->lanes, table->lane_shift };
+	u64 state = digest ^ table->salt;
+	bool found = true;
+
+	for (u32 left = table->probes; left && (found || how == BB_PROBE_ADD);
+	     left--) {
+		struct bb_probe probe = bb_next_probe(table, &state);
+
+		if (lanes.count == 8)
+			found &= bb_probe_line(table->words, eight, probe, how);
+		else
+			found &= bb_probe_line(table->words, lanes, probe, how);
+	}
+	return found;
+}
+
 /**
  * struct bb_table_ops - one way to probe a table; all give the same bits
  * @test: set each byte of @found to whether all its digest's bits are set

@@ -37,7 +37,7 @@ static int hold_bitmap(struct dm_target *ti, struct tracker *tracker,
 {
 	const struct bitbloom_shape *shape;
 
-	tracker->bitmap = bitbloom_get(name, BITBLOOM_HOLD_MARKS);
+	tracker->bitmap = bitbloom_get(name, BITBLOOM_HOLD_WRITE);
 	if (IS_ERR(tracker->bitmap)) {
 		ti->error = "Root has no bitmap of this name";
 		return PTR_ERR(tracker->bitmap);

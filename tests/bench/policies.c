@@ -116,7 +116,7 @@ static void race_hostile(int shift)
 	disk.request = (struct bitbloom_request){ 100,
 						  .policy = BITBLOOM_BEST_FIT };
 	allocate_once(&disk);
-RACE(&disk, ("2^%d blocks, best: none fits exactly", shift), 1,
+	RACE(&disk, ("2^%d blocks, best: none fits exactly", shift), 1,
 	     allocate_once);
 	disk.request = (struct bitbloom_request){ 100, .align = 64 };
 	RACE(&disk, ("2^%d blocks, --align 64: none fits", shift), 1,

@@ -74,7 +74,7 @@ TEST_F(place, takes_its_capacity_then_refuses_and_keeps_everything)
 TEST_F_TIMEOUT(place, keys_from_one_byte_to_16_mib, 120)
 {
 	const size_t sizes[] = { 1,	2,	  3,	11,   12,   13,
-				 2399,	2400,	  2401, 4800, 4801, 32768,
+				 4103,	4104,	  4105, 8208, 8209, 32768,
 				 32769, 16 << 20, 5,	0 };
 	struct bitbloom_key keys[ARRAY_SIZE(sizes)];
 	size_t valid = ARRAY_SIZE(sizes) - 1, done;

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The module, for this machine's kernel and for the VM's.
 
-KMOD_SOURCES := $(shell find kmod -type f)
+KMOD_SOURCES := $(shell find kmod -type f -not -path 'kmod/samples/*')
 
 # Kbuild writes beside the sources, so it gets a folder of links to them.
 # $1 is the kernel's headers, $2 the sources, $3 that folder, $4 more arguments.
@@ -37,4 +37,5 @@ build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/ker
 	mkdir -p $(@D)
 	$< build/kernels/$* $@
 
-$(KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)
+$(KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(XTABLES) \
+	 $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)

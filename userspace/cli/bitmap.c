@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The bitmap verbs that take no list of blocks. */
 #include <stdio.h>
+#include <string.h>
 
 #include "number.h"
 #include "verbs.h"
@@ -10,8 +11,18 @@ int run_bitmap_create(const struct command *command)
 	struct bitbloom *bitmap;
 	uint64_t bits;
 
+	refuse_together(command, OPTION(KEYS), OPTION(BITS) | OPTION(BLOCK_SIZE),
+			"a set of addresses has 2^32 bits and no blocks");
+	if (given(command, KEYS)) {
+		if (strcmp(command->value[OPT_KEYS], "ipv4"))
+			die("a bitmap's --keys can only be ipv4, not '%s'; for others, use 'bloom create'",
+			    command->value[OPT_KEYS]);
+		check(bitbloom_ipv4_create(command->arguments[0],
+					   create_flags(command), &bitmap));
+		return check(bitbloom_close(bitmap));
+	}
 	if (!given(command, BITS))
-		die("give the bitmap's size with --bits N");
+		die("give the bitmap's size with --bits N, or use --keys ipv4");
 	bits = parse_number("--bits", command->value[OPT_BITS], 1,
 			    BITBLOOM_MAX_BITS);
 	check(bitbloom_disk_create(command->arguments[0], bits,
@@ -51,7 +62,10 @@ static struct bitbloom_request parse_request(const struct command *command)
 int run_bitmap_alloc(const struct command *command)
 {
 	struct bitbloom_request request = parse_request(command);
-	struct bitbloom *bitmap = open_bitmap(command, BITBLOOM_WRITE);
+	struct bitbloom_shape shape;
+	struct bitbloom *bitmap = open_typed(command->arguments[0],
+					     BITBLOOM_WRITE,
+					     BITBLOOM_TYPE_BITMAP, &shape);
 	struct bitbloom_range extent;
 	uint64_t start;
 
@@ -64,7 +78,8 @@ int run_bitmap_alloc(const struct command *command)
 	if (given(command, JSON))
 		print_json(json_range(&extent));
 	else
-		list_range(&(struct listing){}, &extent);
+		list_range(&(struct listing){ .addresses = shape.keys_are },
+			   &extent);
 	if (fflush(stdout) || ferror(stdout))
 		check(bitbloom_bitmap_free(bitmap, &extent, 1));
 	return check(bitbloom_close(bitmap));

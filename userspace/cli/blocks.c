@@ -43,6 +43,7 @@ static struct job open_job(const struct command *command, unsigned int flags)
 	job.bitmap = open_typed(command->arguments[0], flags,
 				BITBLOOM_TYPE_BITMAP, &shape);
 	job.blocks = shape.bits;
+	job.list.addresses = shape.keys_are;
 	if (given(command, UNIT)) {
 		job.unit = parse_power_of_two("--unit", command->value[OPT_UNIT]);
 		job.block = shape.block_size;
@@ -213,6 +214,8 @@ int run_bitmap_test(const struct command *command)
 	struct listing selected = { .json = given(command, JSON) };
 	struct job job = begin_job(command, 0);
 
+	selected.addresses = job.list.addresses;
+
 	for (; read_ranges(job.input, &job.list); job.list.count = 0)
 		test_ranges(command, &job, &selected);
 	free(job.list.ranges);
@@ -281,6 +284,7 @@ int run_bitmap_dump(const struct command *command)
 	job = open_job(command, given(command, TAKE) ? BITBLOOM_WRITE : 0);
 	if (given(command, TAKE))
 		input_catch_signals();
+	listing.addresses = job.list.addresses;
 	err = print_runs(&job, flags, &listing);
 	undone = err || fflush(stdout) || ferror(stdout) || input_caught_signal();
 	if (undone && job.list.count)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* bloom add and bloom test. */
+#include <ctype.h>
 #include <errno.h>
+#include <string.h>
 
 #include "bloom.h"
+#include "entries.h"
 
 /* Count the keys whose result is @wanted, and perhaps print them. */
 static void select_keys(const struct input *input, const uint8_t *found,
@@ -22,25 +25,68 @@ static void select_keys(const struct input *input, const uint8_t *found,
 			list_key(listing, &input->items[i]);
 }
 
+static struct entries entries_for(struct bitbloom *filter)
+{
+	struct bitbloom_shape shape;
+
+	check(bitbloom_shape(filter, &shape));
+	return (struct entries){ .kind = shape.keys_are };
+}
+
+static void blame(struct input *input, size_t item, int err)
+{
+	if (err == -EILSEQ)
+		input_reject(input, item, bitbloom_last_error(), "");
+	else
+		input_fail(input, input->lines[item], "%s%s",
+			   bitbloom_last_error(),
+			   err == -ENOSPC ?
+				   " (make one with a larger --capacity)" :
+				   "");
+}
+
+static void refuse_prefixes(struct input *input)
+{
+	struct bitbloom_prefix prefixes[BITBLOOM_MAX_PREFIXES];
+
+	for (size_t i = 0; i < input->count; i++) {
+		const char *text = input->items[i].data;
+		size_t size = input->items[i].size;
+
+		if ((isxdigit((unsigned char)*text) || strchr(": \t", *text)) &&
+		    (memchr(text, '.', size < 5 ? size : 5) ||
+		     memchr(text, ':', size < 5 ? size : 5) || isblank(*text)) &&
+		    bitbloom_parse_addresses(text, size, prefixes) > 0 &&
+		    (prefixes[0].length < 128 || memchr(text, '/', size))) {
+			input_reject(
+				input, i,
+				"as plain bytes, a prefix would never match an address in it",
+				"; say which you mean, --keys ip or --keys bytes");
+			return;
+		}
+	}
+}
+
 void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally)
 {
-	uint8_t found[INPUT_BATCH];
+	struct entries entries = entries_for(filter);
 
-	while (input_next(input)) {
+	while (next_entries(input, &entries)) {
 		size_t done;
-		int err = bitbloom_bloom_add_keys(filter, input->items,
-						  input->count, found, &done);
+		int err = bitbloom_bloom_add_keys(filter, entries.keys,
+						  entries.count, entries.found,
+						  &done);
 
-		select_keys(input, found, done, false, tally->print,
+		done = fold_results(&entries, done);
+		select_keys(input, entries.found, done, false, tally->print,
 			    &tally->fresh);
 		tally->keys += done;
 		if (err)
-			input_fail(input, input->lines[done], "%s%s",
-				   bitbloom_last_error(),
-				   err == -ENOSPC ?
-					   " (make one with a larger --capacity)" :
-					   "");
+			blame(input, done, err);
+		else if (tally->refuse_prefixes)
+			refuse_prefixes(input);
 	}
+	free_entries(&entries);
 }
 
 int run_bloom_add(const struct command *command)
@@ -80,17 +126,20 @@ int run_bloom_test(const struct command *command)
 						   key_terminator(command));
 	struct listing selected = { .json = given(command, JSON),
 				    .terminator = key_terminator(command) };
-	uint8_t found[INPUT_BATCH];
+	struct entries entries = entries_for(filter);
 
-	while (input_next(input)) {
+	while (next_entries(input, &entries)) {
 		size_t done;
+		int err = bitbloom_bloom_test_keys(filter, entries.keys,
+						   entries.count, entries.found,
+						   &done);
 
-		if (bitbloom_bloom_test_keys(filter, input->items, input->count,
-					     found, &done))
-			input_fail(input, input->lines[done], "%s",
-				   bitbloom_last_error());
-		select_keys(input, found, done, !given(command, INVERT),
+		done = fold_results(&entries, done);
+		select_keys(input, entries.found, done, !given(command, INVERT),
 			    !given(command, COUNT), &selected);
+		if (err)
+			blame(input, done, err);
 	}
+	free_entries(&entries);
 	return finish_testing(command, filter, input, &selected);
 }

@@ -9,11 +9,12 @@
  * @keys: of the input that are now in the filter
  * @fresh: those that were not before; printed if @print
  * @print: see @fresh
+ * @refuse_prefixes: the keys are bytes only because nobody said otherwise
  */
 struct tally {
 	uint64_t keys;
 	struct listing fresh;
-	bool print;
+	bool print, refuse_prefixes;
 };
 
 /* Add every key. One that is refused becomes the input's error. */

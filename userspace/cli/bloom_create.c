@@ -6,22 +6,33 @@
 #include <unistd.h>
 
 #include "bloom.h"
+#include "entries.h"
 #include "number.h"
 
 #define TEXTBOOK (OPTION(BITS) | OPTION(HASHES))
 #define SIZED (OPTION(CAPACITY) | OPTION(ERROR_RATE))
+
+static enum bitbloom_keys parse_keys(const char *name)
+{
+	for (int kind = 0; kind <= BITBLOOM_KEYS_PATH; kind++)
+		if (!strcmp(name, key_kinds[kind]))
+			return kind;
+	die("a filter's --keys must be bytes, ip or path, not '%s'", name);
+}
 
 static struct bitbloom_bloom_spec parse_spec(const struct command *command)
 {
 	struct bitbloom_bloom_spec spec = { .has_seed = given(command, SEED) };
 	const char *const *value = command->value;
 
-	refuse_together(command, OPTION(LIKE), TEXTBOOK | SIZED | OPTION(SEED),
+	refuse_together(command, OPTION(LIKE),
+			TEXTBOOK | SIZED | OPTION(SEED) | OPTION(KEYS),
 			"--like takes all of that from the other filter");
 	refuse_together(command, TEXTBOOK, SIZED,
 			"a textbook filter has no capacity and promises no rate");
 	if (given(command, BITS) != given(command, HASHES))
 		die("a textbook filter needs both --bits M and --hashes K");
+	spec.keys = parse_keys(value[OPT_KEYS] ?: "bytes");
 	if (given(command, CAPACITY))
 		spec.capacity = parse_number("--capacity", value[OPT_CAPACITY],
 					     1, BITBLOOM_MAX_BITS);
@@ -81,15 +92,24 @@ static FILE *open_spool(void)
 }
 
 /* Count a source's keys. If it cannot be read again, return a copy of them. */
-static FILE *count_keys(const char *path, char terminator, uint64_t *count)
+static FILE *count_keys(const char *path, char terminator,
+			struct bitbloom_bloom_spec *spec)
 {
 	struct input *input = input_from_path(path, terminator);
 	bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
 	FILE *spool = input->regular && !standard ? NULL : open_spool();
+	struct entries entries = { .kind = spec->keys };
+	uint64_t line = 0;
 
-	while (input_next(input)) {
-		*count += input->count;
-		for (size_t i = 0; spool && i < input->count; i++) {
+	while (next_entries(input, &entries)) {
+		size_t items = spec->keys == BITBLOOM_KEYS_IP ? entries.items :
+								input->count;
+
+		spec->capacity += entries.count;
+		for (size_t i = 0; spool && i < items; i++) {
+			/* Empty records keep the line numbers for messages. */
+			while (++line < input->lines[i])
+				putc_unlocked('\0', spool);
 			fwrite_unlocked(input->items[i].data, 1,
 					input->items[i].size, spool);
 			putc_unlocked('\0', spool);
@@ -99,6 +119,7 @@ static FILE *count_keys(const char *path, char terminator, uint64_t *count)
 	}
 	if (spool && (ferror(spool) || fseek(spool, 0, SEEK_SET)))
 		die("cannot keep the keys while counting them; set TMPDIR, or give --capacity");
+	free_entries(&entries);
 	end_source(input);
 	return spool;
 }
@@ -119,7 +140,8 @@ static int create_from(const struct command *command,
 		       struct bitbloom_bloom_spec *spec, bool counted)
 {
 	char terminator = key_terminator(command);
-	struct tally tally = {};
+	struct tally tally = { .refuse_prefixes = !given(command, KEYS) &&
+						  !given(command, LIKE) };
 	struct bitbloom *filter;
 	size_t sources = 0;
 	FILE **spools;
@@ -129,8 +151,7 @@ static int create_from(const struct command *command,
 		sources++;
 	spools = check_memory(calloc(sources, sizeof(*spools)));
 	for (size_t i = 0; counted && i < sources; i++)
-		spools[i] = count_keys(command->from[i], terminator,
-				       &spec->capacity);
+		spools[i] = count_keys(command->from[i], terminator, spec);
 	if (counted && !spec->capacity)
 		spec->capacity = 1;
 

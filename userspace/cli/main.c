@@ -41,8 +41,8 @@ static const struct verb verbs[] = {
 	  "Create OUT from the blocks that differ\vWith more than two inputs: those set in an odd number of them." },
 
 	{ "bitmap create", run_bitmap_create, "OBJ --bits N", 1, 1,
-	  OPTION(BITS) | OPTION(BLOCK_SIZE) | OPTION(FORCE),
-	  "Make a bitmap with every block free" },
+	  OPTION(BITS) | OPTION(KEYS) | OPTION(BLOCK_SIZE) | OPTION(FORCE),
+	  "Make a bitmap with every block free\vWith --keys ipv4 instead of --bits, it is an exact set of addresses, read and printed as addresses and prefixes." },
 	{ "bitmap set", run_bitmap_set, "OBJ [RANGE...]", 1, MANY, OPTION(UNIT),
 	  "Mark blocks used\v" RANGES_HELP },
 	{ "bitmap clear", run_bitmap_clear, "OBJ [RANGE...]", 1, MANY, OPTION(UNIT),
@@ -61,7 +61,7 @@ static const struct verb verbs[] = {
 
 	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
 	  OPTION(CAPACITY) | OPTION(FROM) | OPTION(ERROR_RATE) | OPTION(SEED) | OPTION(LIKE) |
-	  OPTION(BITS) | OPTION(HASHES) | OPTION(ZERO) | OPTION(FORCE),
+	  OPTION(BITS) | OPTION(HASHES) | OPTION(KEYS) | OPTION(ZERO) | OPTION(FORCE),
 	  "Make a Bloom filter\vGive its size with --capacity, --like, or --bits and --hashes. With --from alone, the capacity is the number of keys in the files." },
 	{ "bloom add", run_bloom_add, "OBJ [KEY...]", 1, MANY, OPTION(NEW) | OPTION(ZERO),
 	  "Add keys\v" KEYS_HELP " A full filter refuses new keys and keeps the rest." },

@@ -25,7 +25,7 @@ static const struct argp_option all_options[OPTION_IDS] = {
 	[OPT_FROM] = { "from", 0, "FILE",
 		       .doc = "Add FILE's keys (- is standard input); may be repeated" },
 	[OPT_ERROR_RATE] = { "error-rate", 0, "P",
-			     .doc = "False positives per lookup, at most (default 0.01)" },
+			     .doc = "False positives per lookup, at most (default 0.01; 1e-6 for ip and path keys)" },
 	[OPT_SEED] = { "seed", 0, "S", .doc = "Make the random choices from S" },
 	[OPT_LIKE] = { "like", 0, "OBJ",
 		       .doc = "Take OBJ's shape and seed, so that the two can be merged" },
@@ -63,6 +63,8 @@ static const struct argp_option all_options[OPTION_IDS] = {
 			.doc = "With --policy: change OBJ itself" },
 	[OPT_CHANGES] = { "changes", 0, NULL,
 			  .doc = "Start empty, and count discards as writes" },
+	[OPT_KEYS] = { "keys", 0, "KIND",
+		       .doc = "For a filter: bytes (the default), ip or path. For a bitmap: ipv4" },
 };
 
 static int key_of(enum option_id id)

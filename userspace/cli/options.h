@@ -38,6 +38,7 @@ enum option_id {
 	OPT_TIMELINE,
 	OPT_APPLY,
 	OPT_CHANGES,
+	OPT_KEYS,
 	OPTION_IDS
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <arpa/inet.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
@@ -160,8 +161,32 @@ void list_json(struct listing *listing, struct json_object *value)
 	write_json(value);
 }
 
+/* The fewest prefixes that make up the range; one address has no length. */
+static void list_prefixes(struct listing *listing, uint64_t first, uint64_t count)
+{
+	while (count) {
+		int fits = 63 - __builtin_clzll(count),
+		    aligned = __builtin_ctzll(first | 1ULL << 32);
+		int host_bits = fits < aligned ? fits : aligned;
+		const char *quote = listing->json ? "\"" : "";
+
+		begin_item(listing);
+		printf("%s%s", quote,
+		       inet_ntoa((struct in_addr){ htonl(first) }));
+		if (host_bits)
+			printf("/%d", 32 - host_bits);
+		fputs(listing->json ? quote : "\n", stdout);
+		first += 1ULL << host_bits;
+		count -= 1ULL << host_bits;
+	}
+}
+
 void list_number(struct listing *listing, uint64_t number)
 {
+	if (listing->addresses) {
+		list_prefixes(listing, number, 1);
+		return;
+	}
 	begin_item(listing);
 	printf(listing->json ? "%" PRIu64 : "%" PRIu64 "\n", number);
 }
@@ -170,7 +195,9 @@ void list_range(struct listing *listing, const struct bitbloom_range *range)
 {
 	uint64_t first = range->start, last = first + range->count - 1;
 
-	if (listing->json) {
+	if (listing->addresses) {
+		list_prefixes(listing, first, range->count);
+	} else if (listing->json) {
 		list_json(listing, json_range(range));
 	} else if (first == last) {
 		list_number(listing, first);

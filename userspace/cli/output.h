@@ -55,11 +55,12 @@ void print_count(bool json, const char *name, uint64_t count);
 /**
  * struct listing - results that are printed as they are found
  * @json: as an array, instead of one a line
+ * @addresses: numbers are IPv4 addresses, and ranges print as prefixes
  * @terminator: of each key
  * @count: so far
  */
 struct listing {
-	bool json;
+	bool json, addresses;
 	char terminator;
 	uint64_t count;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <ctype.h>
 #include <inttypes.h>
+#include <netinet/in.h>
 #include <string.h>
 
 #include "number.h"
@@ -46,17 +47,56 @@ static const char *parse_line(struct text text, struct range_list *list)
 	}
 }
 
+static const char *append_prefix(const struct bitbloom_prefix *prefix,
+				 struct range_list *list)
+{
+	struct in6_addr address;
+
+	memcpy(&address, prefix->address, sizeof(address));
+	if (!IN6_IS_ADDR_V4MAPPED(&address))
+		return "this bitmap holds only IPv4 addresses; for both families, use 'bloom create --keys ip'";
+	append_range(list,
+		     &(struct bitbloom_range){ ntohl(address.s6_addr32[3]),
+					       1ULL << (128 - prefix->length) });
+	return NULL;
+}
+
+static const char *parse_addresses(struct text text, struct range_list *list)
+{
+	struct bitbloom_prefix prefixes[BITBLOOM_MAX_PREFIXES];
+	const char *why = NULL;
+
+	text.end = memchr(text.at, '#', text.end - text.at) ?: text.end;
+	text.end = memchr(text.at, ';', text.end - text.at) ?: text.end;
+	while (!why && text.at < text.end) {
+		const char *comma = memchr(text.at, ',', text.end - text.at) ?:
+					    text.end;
+		int count = bitbloom_parse_addresses(text.at, comma - text.at,
+						     prefixes);
+
+		if (count < 0)
+			return bitbloom_last_error();
+		for (int i = 0; !why && i < count; i++)
+			why = append_prefix(&prefixes[i], list);
+		text.at = comma + (comma < text.end);
+	}
+	return why;
+}
+
 static bool take_line(struct input *input, size_t item, struct range_list *list)
 {
 	const char *line = input->items[item].data;
 	size_t size = input->items[item].size, first = list->count;
-	const char *why = size ? parse_line((struct text){ line, line + size },
-					    list) :
-				 "it is empty";
+	const char *why =
+		size ? (list->addresses ? parse_addresses : parse_line)(
+			       (struct text){ line, line + size }, list) :
+		       "it is empty";
 
 	if (why) {
 		input_reject(input, item, why,
-			     " (ranges look like 7, 10-19 or 10+10; # starts a comment)");
+			     list->addresses ?
+				     "" :
+				     " (ranges look like 7, 10-19 or 10+10; # starts a comment)");
 		return false;
 	}
 	for (const struct bitbloom_range *range = list->ranges + first;

@@ -13,12 +13,14 @@
  * @object: the bitmap that they are for, in messages
  * @noun: what their numbers count
  * @limit: how many of those it has
+ * @addresses: they are IPv4 addresses
  */
 struct range_list {
 	struct bitbloom_range *ranges;
 	size_t count, room;
 	const char *object, *noun;
 	uint64_t limit;
+	bool addresses;
 };
 
 void append_range(struct range_list *list, const struct bitbloom_range *range);

@@ -7,6 +7,8 @@
 #include "number.h"
 #include "verbs.h"
 
+const char *const key_kinds[4] = { "bytes", "ip", "path", "ipv4" };
+
 struct bitbloom *open_object(const char *where, unsigned int flags)
 {
 	struct bitbloom *object;

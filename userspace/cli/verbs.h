@@ -41,6 +41,9 @@ int run_bloom_create(const struct command *command);
 int run_bloom_add(const struct command *command);
 int run_bloom_test(const struct command *command);
 
+/* The names of enum bitbloom_keys. */
+extern const char *const key_kinds[4];
+
 /* Steps that several verbs share. They die if they fail. */
 
 struct bitbloom *open_object(const char *where, unsigned int flags);

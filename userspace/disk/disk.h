@@ -10,11 +10,12 @@
 #include "../cli/output.h"
 
 /* "1.5 GiB"; the text lasts to the end of the enclosing block. */
-#define human_bytes(bytes) format_bytes((char[16]){}, bytes)
+#define human_bytes(bytes) format_bytes((char[16]){ 0 }, bytes)
 const char *format_bytes(char text[16], uint64_t bytes);
 
 /* An amount of a bitmap: in bytes if it has a block size, else in blocks. */
-#define human_blocks(shape, blocks) format_blocks((char[32]){}, shape, blocks)
+#define human_blocks(shape, blocks) \
+	format_blocks((char[32]){ 0 }, shape, blocks)
 const char *format_blocks(char text[32], const struct bitbloom_shape *shape,
 			  uint64_t blocks);
 

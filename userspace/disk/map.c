@@ -77,7 +77,7 @@ static const struct level *level_of(const struct grid *grid, size_t cell)
 	return &levels[!used ? 0 : used >= size ? 4 : 1 + 3 * used / size];
 }
 
-#define row_label(grid, row) format_row((char[32]){}, grid, row)
+#define row_label(grid, row) format_row((char[32]){ 0 }, grid, row)
 
 static const char *format_row(char text[32], const struct grid *grid, size_t row)
 {

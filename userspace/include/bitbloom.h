@@ -45,6 +45,8 @@ struct bitbloom;
 #define BITBLOOM_WRITES_ONLY (1U << 3)
 
 #define BITBLOOM_DEFAULT_ERROR_RATE 0.01
+/* For addresses and paths, where a false positive may drop or deny something. */
+#define BITBLOOM_DEFAULT_COVER_RATE 1e-6
 #define BITBLOOM_MIN_ERROR_RATE 1e-15
 
 const char *bitbloom_version(void);
@@ -111,6 +113,7 @@ int bitbloom_list(unsigned int flags,
 /**
  * struct bitbloom_shape - what is known of an object without reading its bits
  * @type: bitmap or Bloom filter
+ * @keys_are: what its keys mean
  * @bits: how many it has
  * @bytes: of memory, with a bitmap's summary. The kernel rounds up to pages.
  * @cursor: where next fit starts
@@ -125,6 +128,7 @@ int bitbloom_list(unsigned int flags,
  */
 struct bitbloom_shape {
 	enum bitbloom_type type;
+	enum bitbloom_keys keys_are;
 	uint64_t bits;
 	uint64_t bytes;
 	uint64_t cursor;
@@ -167,6 +171,7 @@ enum bitbloom_operator {
  * -EMEDIUMTYPE if they differ in type, size, block size or seed,
  * with -ENOTSUP for
  * subtraction or xor of filters, and with -EOVERFLOW for a union past capacity.
+ * Filters with prefixes or directories cannot be intersected: -EDOM.
  */
 int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 		     size_t count, struct bitbloom **result);
@@ -188,6 +193,10 @@ int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
 /* One whose bits stand for a disk's blocks. Also takes BITBLOOM_WRITES_ONLY. */
 int bitbloom_disk_create(const char *where, uint64_t blocks, uint32_t block_size,
 			 unsigned int flags, struct bitbloom **bitmap);
+
+/* An exact set of IPv4 addresses: block N is the address whose number is N. */
+int bitbloom_ipv4_create(const char *where, unsigned int flags,
+			 struct bitbloom **bitmap);
 
 /* Each returns what the bit was before, so set is an atomic test-and-set. */
 int bitbloom_bitmap_test(struct bitbloom *bitmap, uint64_t bit);
@@ -262,6 +271,7 @@ int bitbloom_bitmap_free(struct bitbloom *bitmap,
  * @hashes: bits for each key
  * @seed: used if @has_seed; otherwise it is random
  * @has_seed: see @seed
+ * @keys: what they mean: bytes, ip or path
  */
 struct bitbloom_bloom_spec {
 	uint64_t capacity;
@@ -270,6 +280,7 @@ struct bitbloom_bloom_spec {
 	uint32_t hashes;
 	uint32_t seed;
 	int has_seed;
+	enum bitbloom_keys keys;
 };
 
 struct bitbloom_key {
@@ -304,6 +315,25 @@ int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,
 int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
 			     size_t key_size, size_t count, uint8_t *found,
 			     size_t *done);
+
+/* Addresses and BPF */
+
+#define BITBLOOM_MAX_PREFIXES 256
+
+/*
+ * Turn a line of a block list into keys for a filter of BITBLOOM_KEYS_IP: an
+ * address, a prefix or a range first-last, perhaps with blanks and a '#' or ';'
+ * comment. Returns how many, which is 0 for a comment alone, or -EINVAL.
+ */
+int bitbloom_parse_addresses(const char *text, size_t size,
+			     struct bitbloom_prefix prefixes[BITBLOOM_MAX_PREFIXES]);
+
+/*
+ * Get the @id by which BPF programs know one of root's objects; see
+ * <bitbloom_bpf.h>. Returns a descriptor, and the ID is good until that is
+ * closed. @flags: BITBLOOM_WRITE. -ENODEV means that there are no kfuncs.
+ */
+int bitbloom_bpf_hold(const char *name, unsigned int flags, uint32_t *id);
 
 #pragma GCC visibility pop
 

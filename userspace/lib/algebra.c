@@ -47,6 +47,10 @@ static int check_alike(const struct fold *fold, const struct bb_image *input)
 		return bb_fail(EMEDIUMTYPE,
 			       "%s and %s differ in type: one is a bitmap, the other a Bloom filter",
 			       fold->first, fold->label);
+	if (a.keys_are != b.keys_are)
+		return bb_fail(EMEDIUMTYPE,
+			       "%s and %s differ in their kind of key",
+			       fold->first, fold->label);
 	if (a.block_size && b.block_size && a.block_size != b.block_size)
 		return differ(fold, "block size", a.block_size, b.block_size);
 	if (a.bits != b.bits)
@@ -95,6 +99,15 @@ static void combine_bits(struct fold *fold, const struct bb_image *input)
 	}
 }
 
+static bool has_covering_entries(const struct bb_image *image)
+{
+	const __le64(*levels)[3] = image->header->levels;
+
+	if (le32_to_cpu(image->header->keys) == BITBLOOM_KEYS_PATH)
+		return levels[0][0] | levels[0][1] | levels[0][2];
+	return levels[0][0] | levels[0][1] | levels[1][0] | levels[1][1];
+}
+
 static int take_input(const struct bb_image *input, void *data)
 {
 	struct fold *fold = data;
@@ -103,6 +116,10 @@ static int take_input(const struct bb_image *input, void *data)
 	if (input->type == BITBLOOM_TYPE_BLOOM && fold->how > BB_INTERSECT)
 		return bb_fail(ENOTSUP,
 			       "%s is a Bloom filter: keys share bits, so clearing some would lose other keys",
+			       fold->label);
+	if (fold->how == BB_INTERSECT && has_covering_entries(input))
+		return bb_fail(EDOM,
+			       "%s has entries that cover other keys, and an intersection would lose what both cover through different entries; test against each filter instead",
 			       fold->label);
 	note_keys(fold, input);
 	if (!fold->result.header)
@@ -114,6 +131,9 @@ static int take_input(const struct bb_image *input, void *data)
 	/* A plain bitmap, used as a mask, takes on the others' block size. */
 	fold->result.header->block_size |= input->header->block_size;
 	fold->result.header->flags |= input->header->flags;
+	for (int i = 0; i < 6; i++)
+		fold->result.header->levels[i / 3][i % 3] |=
+			input->header->levels[i / 3][i % 3];
 	return 0;
 }
 
@@ -140,7 +160,8 @@ static int count_union(const struct fold *fold, u64 *count)
 	else if (keys > shape.capacity +
 				 3 * bb_estimate_deviation(&shape,
 							   shape.capacity) ||
-		 bb_current_rate(&fold->result) > shape.error_rate)
+		 bb_current_rate(&fold->result) * bb_most_digests(shape.keys_are) >
+			 shape.error_rate)
 		return bb_fail(
 			EOVERFLOW,
 			"the union would hold about %.0f keys, over the capacity of %" PRIu64,
@@ -154,7 +175,7 @@ static int finish(struct fold *fold)
 	u64 count = fold->least;
 	int err = fold->how == BB_UNION ? count_union(fold, &count) : 0;
 
-	bb_header_empty(header);
+	header->cursor = 0;
 	header->table.count = cpu_to_le64(count);
 	return err;
 }

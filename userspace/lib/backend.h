@@ -26,7 +26,7 @@ typedef int bb_reader(const struct bb_image *image, void *data);
  * @alloc: see bb_alloc()
  * @free: see bb_free()
  * @add: see bb_add_keys()
- * @flush: see bb_image_flush()
+ * @flush: empty the object
  * @commit: make changes last; NULL if they do already
  * @release: free the handle
  *

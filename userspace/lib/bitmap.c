@@ -51,6 +51,18 @@ int bitbloom_bitmap_create(const char *where, uint64_t bits, unsigned int flags,
 	return bitbloom_disk_create(where, bits, 0, flags, bitmap);
 }
 
+int bitbloom_ipv4_create(const char *where, unsigned int flags,
+			 struct bitbloom **bitmap)
+{
+	struct bitbloom_header header = {
+		.type = cpu_to_le32(BITBLOOM_TYPE_BITMAP),
+		.keys = cpu_to_le32(BITBLOOM_KEYS_IPV4),
+		.table.bits = cpu_to_le64(BIT_ULL(32)),
+	};
+
+	return bb_create(where, &header, flags, bitmap);
+}
+
 /* Put a failure about @block, or a range that starts there, into words. */
 static int explain(struct bitbloom *bitmap, int err, u64 block)
 {

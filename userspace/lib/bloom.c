@@ -36,7 +36,9 @@ static int describe_textbook(const struct bitbloom_bloom_spec *spec,
 static int describe_sized(const struct bitbloom_bloom_spec *spec,
 			  struct bitbloom_header *header)
 {
-	double rate = spec->error_rate ?: BITBLOOM_DEFAULT_ERROR_RATE;
+	double rate = spec->error_rate	 ?:
+			      spec->keys ? BITBLOOM_DEFAULT_COVER_RATE :
+					   BITBLOOM_DEFAULT_ERROR_RATE;
 
 	if (!(rate >= BITBLOOM_MIN_ERROR_RATE && rate < 1))
 		return bb_fail(EINVAL,
@@ -45,7 +47,9 @@ static int describe_sized(const struct bitbloom_bloom_spec *spec,
 	if (!spec->capacity)
 		return bb_fail(EINVAL, "the capacity must be at least 1");
 	header->error_rate = bb_rate_to_field(rate);
-	return bb_size_table(spec->capacity, rate, &header->table);
+	/* The rate is for a lookup, however many digests that comes to try. */
+	return bb_size_table(spec->capacity, rate / bb_most_digests(spec->keys),
+			     &header->table);
 }
 
 int bitbloom_bloom_create(const char *where,
@@ -55,10 +59,14 @@ int bitbloom_bloom_create(const char *where,
 	struct bitbloom_header header = {
 		.type = cpu_to_le32(BITBLOOM_TYPE_BLOOM),
 		.seed = cpu_to_le32(spec->has_seed ? spec->seed : arc4random()),
+		.keys = cpu_to_le32(spec->keys),
 	};
 	int err = spec->bits || spec->hashes ? describe_textbook(spec, &header) :
 					       describe_sized(spec, &header);
 
+	if (spec->keys > BITBLOOM_KEYS_PATH)
+		return bb_fail(EINVAL,
+			       "a filter's keys must be bytes, ip or path");
 	return err ?: bb_create(where, &header, flags, filter);
 }
 
@@ -66,13 +74,7 @@ static int test_keys(const struct bb_image *image, void *keys)
 {
 	if (image->type != BITBLOOM_TYPE_BLOOM)
 		return -EMEDIUMTYPE;
-	bb_test_keys(&image->filter, keys);
-	return 0;
-}
-
-static size_t key_size(const struct bb_keys *keys, size_t index)
-{
-	return keys->list ? keys->list[index].size : keys->size;
+	return bb_test_keys(&image->filter, keys);
 }
 
 /* The next part of @batch, up to any key that is too short or too long. */
@@ -102,7 +104,9 @@ static int explain(struct bitbloom *filter, const struct bb_keys *batch, int err
 
 	if (err == -EMSGSIZE)
 		bb_explain("a key must be from 1 byte to 16 MiB long, not %zu bytes",
-			   key_size(batch, batch->done));
+			   bb_key_at(batch, batch->done).size);
+	else if (err == -EILSEQ && !bitbloom_shape(filter, &shape))
+		bb_explain("%s", bb_key_check(shape.keys_are, bb_key_at(batch, batch->done).data, bb_key_at(batch, batch->done).size, true) ?: "the filter changed its kind of key");
 	else if (err == -ENOSPC && !bitbloom_shape(filter, &shape))
 		bb_explain("%s is full: its capacity is %" PRIu64 " key%s",
 			   filter->label, shape.capacity,
@@ -126,7 +130,7 @@ static __always_inline int run_batch(struct bitbloom *filter, bool add,
 		else
 			err = filter->backend->read(filter, false, test_keys,
 						    &round);
-		if (add || !err)
+		if (add || !err || err == -EILSEQ)
 			batch.done += round.done;
 	} while (!err && batch.done < batch.count);
 
@@ -181,9 +185,11 @@ static int test_key(const struct bb_image *image, void *data)
 	u64 digest;
 	u8 found;
 
-	if (image->type != BITBLOOM_TYPE_BLOOM || !bb_key_size_valid(key->size))
+	if (image->type != BITBLOOM_TYPE_BLOOM ||
+	    image->filter.keying.kind != BITBLOOM_KEYS_BYTES ||
+	    !bb_key_size_valid(key->size))
 		return -EINVAL;
-	digest = bb_digest(key->data, key->size, image->filter.seed);
+	digest = bb_digest(key->data, key->size, image->filter.keying.seed);
 	bb_filter_test(&image->filter, bb_simd->table, &digest, 1, &found);
 	return found;
 }
@@ -194,7 +200,7 @@ int bitbloom_bloom_test(struct bitbloom *filter, const void *key, size_t size)
 					   &(struct bitbloom_key){ key, size });
 	u8 found = 0;
 
-	/* The batch's path is slower, but knows what to say about a failure. */
+	/* The batch's path is slower, but knows every kind of key and failure. */
 	if (result < 0)
 		result = bitbloom_bloom_test_array(filter, key, size, 1, &found, NULL) ?:
 				 found;

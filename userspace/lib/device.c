@@ -199,8 +199,50 @@ int bb_device_destroy(const struct bb_location *location)
 {
 	struct bitbloom_ioc_name call = { .size = sizeof(call),
 					  .name = location->name };
+	int err;
 
-	return done_with(first_call(location->text, BITBLOOM_IOC_DESTROY, &call));
+	/* nftables lets go of a deleted rule's object a moment after it returns. */
+	for (int tries = 25;; usleep(20000)) {
+		err = done_with(first_call(location->text, BITBLOOM_IOC_DESTROY,
+					   &call));
+		if (err != -EBUSY || !--tries)
+			return err;
+	}
+}
+
+int bitbloom_bpf_hold(const char *name, unsigned int flags, uint32_t *id)
+{
+	struct bitbloom_ioc_hold call = { .size = sizeof(call),
+					  .flags = flags ? BITBLOOM_HOLD_WRITE :
+							   0 };
+	struct bb_location location;
+	int fd, result = bb_locate(name, flags, BITBLOOM_WRITE, &location);
+
+	if (result)
+		return result;
+	if (location.kind != BB_IN_KERNEL || location.name.owner)
+		return bb_fail(EINVAL,
+			       "BPF programs can use only root's objects in the kernel, not %s",
+			       name);
+	fd = open(DEVICE "-bpf", O_RDWR | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT)
+		return bb_fail(
+			ENODEV,
+			"there are no bitbloom kfuncs: run 'modprobe bitbloom_bpf'. It loads only if it was built with module BTF, which needs pahole and the kernel's vmlinux; Debian's 6.12 headers have that, and its 6.1 headers do not");
+	if (fd < 0)
+		return bb_fail(errno, "cannot open " DEVICE "-bpf: %m");
+
+	memcpy(call.name, location.name.text, sizeof(call.name));
+	result = ioctl(fd, BITBLOOM_IOC_BPF_HOLD, &call);
+	if (result < 0) {
+		result = bb_fail(errno,
+				 "cannot hold root's object %s for BPF: %m",
+				 name);
+		close(fd);
+		return result;
+	}
+	*id = result;
+	return fd;
 }
 
 int bitbloom_list(unsigned int flags,

@@ -13,6 +13,7 @@ struct bitbloom_shape bb_shape_of(const struct bb_image *image)
 
 	return (struct bitbloom_shape){
 		.type = image->type,
+		.keys_are = le32_to_cpu(header->keys),
 		.bits = image->bits,
 		.bytes = bb_memory_size(header),
 		.cursor = le64_to_cpu(READ_ONCE(header->cursor)),
@@ -79,7 +80,9 @@ static int read_info(const struct bb_image *image, void *data)
 		double keys = bb_estimate_keys(&info->shape, info->bits_set);
 
 		info->estimated_keys = round(keys);
-		info->current_error_rate = bb_current_rate(image);
+		info->current_error_rate =
+			fmin(1, bb_current_rate(image) *
+					bb_digests_now(&image->filter.keying));
 	}
 	return 0;
 }

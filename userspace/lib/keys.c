@@ -6,30 +6,59 @@
 /* Long enough to keep memory busy, short enough to stay in the L1 cache. */
 #define SLICE_KEYS 1024
 
-static size_t hash_slice(const struct bb_keys *keys, u32 seed, u64 *digests)
+/* Returns how many digests it made, which stops short of a bad key. */
+static size_t hash_slice(const struct bb_keys *keys,
+			 const struct bb_keying *keying, u64 *digests)
 {
 	size_t count = min_t(size_t, keys->count - keys->done, SLICE_KEYS);
 
-	if (keys->list)
-		bb_simd->hash_list(keys->list + keys->done, count, seed, digests);
-	else
+	if (keying->kind != BITBLOOM_KEYS_BYTES) {
+		for (size_t i = 0; i < count; i++) {
+			struct bitbloom_key key = bb_key_at(keys, keys->done + i);
+
+			if (bb_key_check(keying->kind, key.data, key.size, true))
+				return i;
+			digests[i] = bb_entry_digest(keying, key.data, key.size);
+		}
+	} else if (keys->list) {
+		bb_simd->hash_list(keys->list + keys->done, count, keying->seed,
+				   digests);
+	} else {
 		bb_simd->hash_array(keys->array + keys->done * keys->size,
-				    keys->size, count, seed, digests);
+				    keys->size, count, keying->seed, digests);
+	}
 	return count;
 }
 
-void bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys)
+static int test_covered(const struct bb_filter *filter, struct bb_keys *keys)
+{
+	for (keys->done = 0; keys->done < keys->count; keys->done++) {
+		struct bitbloom_key key = bb_key_at(keys, keys->done);
+
+		if (bb_key_check(filter->keying.kind, key.data, key.size, false))
+			return -EILSEQ;
+		if (keys->found)
+			keys->found[keys->done] =
+				bb_filter_covers(filter, key.data, key.size);
+	}
+	return 0;
+}
+
+int bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys)
 {
 	u64 digests[SLICE_KEYS];
 	u8 unwanted[SLICE_KEYS];
 
+	if (filter->keying.kind != BITBLOOM_KEYS_BYTES)
+		return test_covered(filter, keys);
 	for (keys->done = 0; keys->done < keys->count;) {
-		size_t count = hash_slice(keys, filter->seed, digests);
+		size_t count = hash_slice(keys, &filter->keying, digests);
 
 		bb_filter_test(filter, bb_simd->table, digests, count,
 			       keys->found ? keys->found + keys->done : unwanted);
 		keys->done += count;
 	}
+	return 0;
 }
 
 int bb_add_keys(struct bb_filter *filter, struct bb_keys *keys)
@@ -38,15 +67,22 @@ int bb_add_keys(struct bb_filter *filter, struct bb_keys *keys)
 	u8 unwanted[SLICE_KEYS];
 
 	for (keys->done = 0; keys->done < keys->count;) {
-		size_t count = hash_slice(keys, filter->seed, digests);
+		size_t count = hash_slice(keys, &filter->keying, digests);
 		size_t taken =
 			bb_filter_add(filter, bb_simd->table, digests, count,
 				      keys->found ? keys->found + keys->done :
 						    unwanted);
 
+		for (size_t i = 0;
+		     filter->keying.kind != BITBLOOM_KEYS_BYTES && i < taken;
+		     i++) {
+			struct bitbloom_key key = bb_key_at(keys, keys->done + i);
+
+			bb_note_entry(&filter->keying, key.data, key.size);
+		}
 		keys->done += taken;
-		if (taken < count)
-			return -ENOSPC;
+		if (!count || taken < count)
+			return count ? -ENOSPC : -EILSEQ;
 	}
 	return 0;
 }

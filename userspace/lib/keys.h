@@ -25,8 +25,17 @@ struct bb_keys {
 	size_t done;
 };
 
-/* Both start from the first key. Adding returns 0 or -ENOSPC. */
-void bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys);
+static inline struct bitbloom_key bb_key_at(const struct bb_keys *keys,
+					    size_t index)
+{
+	if (keys->list)
+		return keys->list[index];
+	return (struct bitbloom_key){ keys->array + index * keys->size,
+				      keys->size };
+}
+
+/* Both start from the first key, and return 0, -EILSEQ or -ENOSPC. */
+int bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys);
 int bb_add_keys(struct bb_filter *filter, struct bb_keys *keys);
 
 #endif /* BB_KEYS_H */

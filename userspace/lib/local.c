@@ -144,14 +144,16 @@ static int local_free(struct bitbloom *object,
 static int local_add(struct bitbloom *object, struct bb_keys *keys)
 {
 	struct local *local = begin_write(object, BITBLOOM_TYPE_BLOOM);
-	__le64 before;
+	struct bitbloom_header before;
 	int err;
 
 	if (!local)
 		return -EMEDIUMTYPE;
-	before = local->image.header->table.count;
+	before = *local->image.header;
 	err = bb_add_keys(&local->image.filter, keys);
-	return end_write(local, local->image.header->table.count != before, err);
+	return end_write(local,
+			 memcmp(&before, local->image.header, sizeof(before)),
+			 err);
 }
 
 static int local_flush(struct bitbloom *object)
@@ -160,7 +162,8 @@ static int local_flush(struct bitbloom *object)
 
 	pthread_mutex_lock(&local->lock);
 	bb_buffer_use_huge_pages(&local->image);
-	bb_image_flush(&local->image);
+	bb_header_empty(local->image.header);
+	bb_image_zero(&local->image);
 	return end_write(local, true, 0);
 }
 

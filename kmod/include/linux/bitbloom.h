@@ -6,22 +6,23 @@
 #ifndef _LINUX_BITBLOOM_H
 #define _LINUX_BITBLOOM_H
 
-#include <linux/bits.h>
+#include <linux/err.h>
 #include <uapi/linux/bitbloom.h>
 
 struct bitbloom;
 
-/* The holder will call bitbloom_mark(). Meanwhile the allocator is off. */
-#define BITBLOOM_HOLD_MARKS BIT(0)
+#define BITBLOOM_MAX_LOOKUP_SIZE 4096
 
 /**
  * struct bitbloom_shape - what a swap or a load cannot change while it is held
  * @type: enum bitbloom_type
+ * @keys: enum bitbloom_keys
  * @block_size: of a bitmap, in bytes; 0 if it has none
  * @blocks: of a bitmap with a block size; otherwise 0
  */
 struct bitbloom_shape {
 	u32 type;
+	u32 keys;
 	u32 block_size;
 	u64 blocks;
 };
@@ -29,7 +30,7 @@ struct bitbloom_shape {
 /**
  * bitbloom_get() - hold one of root's objects
  * @name: its name
- * @flags: 0 or BITBLOOM_HOLD_MARKS
+ * @flags: 0 or BITBLOOM_HOLD_WRITE
  *
  * Until bitbloom_put(), the object cannot be destroyed.
  *
@@ -56,14 +57,76 @@ void bitbloom_put(struct bitbloom *hold);
 const struct bitbloom_shape *bitbloom_shape(const struct bitbloom *hold);
 
 /**
+ * bitbloom_test() - look a key up in a filter, without taking a lock
+ * @hold: the filter
+ * @key: bytes, a path or a struct bitbloom_prefix, as the filter's keys are
+ * @size: 1 to BITBLOOM_MAX_LOOKUP_SIZE
+ *
+ * A hit may be false, and keys can be chosen to cause one, so never grant
+ * anything on a hit alone.
+ *
+ * Context: any.
+ * Return: 1 if the key may be present, 0 if not, -EMEDIUMTYPE, -EMSGSIZE or
+ * -EILSEQ.
+ */
+int bitbloom_test(struct bitbloom *hold, const void *key, size_t size);
+
+/**
+ * bitbloom_add() - test and add a key
+ * @hold: a filter, taken with BITBLOOM_HOLD_WRITE
+ * @key: as for bitbloom_test()
+ * @size: as for bitbloom_test()
+ *
+ * Context: any but NMI; takes a spinlock.
+ * Return: as bitbloom_test() just before, -ENOSPC if the filter is full, or
+ * -EBADF for the wrong hold.
+ */
+int bitbloom_add(struct bitbloom *hold, const void *key, size_t size);
+
+/**
+ * bitbloom_test_address() - bitbloom_test() for an address out of a packet
+ * @hold: a filter of BITBLOOM_KEYS_IP or a bitmap of BITBLOOM_KEYS_IPV4
+ * @address: in network order
+ * @size: 4 or 16
+ *
+ * Context: any.
+ * Return: as bitbloom_test(); a bitmap's answer is exact.
+ */
+int bitbloom_test_address(struct bitbloom *hold, const void *address,
+			  size_t size);
+
+/**
+ * bitbloom_add_address() - bitbloom_add() for an address out of a packet
+ * @hold: as for bitbloom_test_address(), taken with BITBLOOM_HOLD_WRITE
+ * @address: in network order
+ * @size: 4 or 16
+ *
+ * Context: any but NMI.
+ * Return: as bitbloom_add(), or -ERANGE for an IPv6 address and a bitmap. With
+ * a bitmap, two racing callers may both get 0.
+ */
+int bitbloom_add_address(struct bitbloom *hold, const void *address, size_t size);
+
+/**
+ * bitbloom_test_block() - read a bit of a bitmap, without taking a lock
+ * @hold: the bitmap
+ * @block: its number
+ *
+ * Context: any.
+ * Return: 1, 0, -ERANGE or -EMEDIUMTYPE.
+ */
+int bitbloom_test_block(struct bitbloom *hold, u64 block);
+
+/**
  * bitbloom_mark() - set or clear blocks of a bitmap, without taking a lock
- * @hold: taken with BITBLOOM_HOLD_MARKS
+ * @hold: taken with BITBLOOM_HOLD_WRITE
  * @start: the first block
  * @count: of blocks; the call's time grows with it
  * @used: the value to give them
  *
  * Context: any, hard interrupts included.
- * Return: 0, -ERANGE, -EMEDIUMTYPE, or -EINVAL for no blocks or the wrong hold.
+ * Return: 0, -ERANGE, -EMEDIUMTYPE, -EINVAL for no blocks, or -EBADF for the
+ * wrong hold.
  */
 int bitbloom_mark(struct bitbloom *hold, u64 start, u64 count, bool used);
 

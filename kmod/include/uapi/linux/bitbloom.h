@@ -34,6 +34,7 @@
  *   EMEDIUMTYPE  a bitmap command on a filter, or the reverse
  *   ERANGE       a block is past the end of the bitmap
  *   EMSGSIZE     a key is empty or longer than BITBLOOM_MAX_KEY_SIZE
+ *   EILSEQ       a key is not a valid prefix or path, and the filter's are
  *   ENOSPC       no free extent fits, or the filter is at capacity
  *   EALREADY     a block to free is already free
  *   EOVERFLOW    the buffer is too small for the image
@@ -52,6 +53,8 @@
 #define BITBLOOM_MAX_BITS (1ULL << 40)
 #define BITBLOOM_MAX_KEY_SIZE (16U << 20)
 #define BITBLOOM_MAX_PROBES 64
+#define BITBLOOM_MAX_PATH_SIZE 4096
+#define BITBLOOM_MAX_LEVEL 128 /* the longest prefix, and the deepest entry */
 #define BITBLOOM_MAX_FREE_RANGES (1U << 24)
 #define BITBLOOM_LINE_BITS 512
 #define BITBLOOM_MAX_BLOCK_SIZE (1U << 30)
@@ -59,6 +62,34 @@
 enum bitbloom_type {
 	BITBLOOM_TYPE_BITMAP = 1,
 	BITBLOOM_TYPE_BLOOM = 2,
+};
+
+/**
+ * enum bitbloom_keys - what an object's keys mean
+ * @BITBLOOM_KEYS_BYTES: nothing; for a bitmap, block numbers
+ * @BITBLOOM_KEYS_IP: each is a struct bitbloom_prefix, which covers every
+ *	address and longer prefix in it
+ * @BITBLOOM_KEYS_PATH: absolute paths, with no NUL and no "..". "//" and "/./"
+ *	are one "/". An entry that ends in "/" covers itself and all below it.
+ * @BITBLOOM_KEYS_IPV4: for a bitmap of 2^32 bits: one for each IPv4 address
+ */
+enum bitbloom_keys {
+	BITBLOOM_KEYS_BYTES,
+	BITBLOOM_KEYS_IP,
+	BITBLOOM_KEYS_PATH,
+	BITBLOOM_KEYS_IPV4,
+};
+
+/**
+ * struct bitbloom_prefix - an address, or a block of them
+ * @address: IPv6, in network order; IPv4 is ::ffff:a.b.c.d
+ * @length: 0 to 128, so 96 more for IPv4. Later bits are ignored.
+ * @zero: zero. No text has a NUL, so none can be mistaken for this.
+ */
+struct bitbloom_prefix {
+	__u8 address[16];
+	__u8 length;
+	__u8 zero[3];
 };
 
 /**
@@ -111,6 +142,9 @@ struct bitbloom_table {
  *	the CPU's byte order. Zero everywhere else.
  * @block_size: bitmaps: bytes that a bit stands for, a power of two; or zero
  * @flags: bitmaps: BITBLOOM_IMAGE_WRITES_ONLY
+ * @keys: enum bitbloom_keys
+ * @levels: bit N is set if an entry has length or depth N: for IPv6 and for
+ *	IPv4, or for directories and for files
  * @reserved: zero
  * @table: the shape of the bits
  *
@@ -130,7 +164,9 @@ struct bitbloom_header {
 	__u32 sequence;
 	__le32 block_size;
 	__le32 flags;
-	__le32 reserved[23];
+	__le32 keys;
+	__le64 levels[2][3];
+	__le32 reserved[10];
 	struct bitbloom_table table;
 };
 
@@ -417,6 +453,24 @@ struct bitbloom_ioc_keys {
 	__aligned_u64 out_done;
 };
 
+/* The holder writes from where it cannot sleep. A bitmap then cannot allocate. */
+#define BITBLOOM_HOLD_WRITE (1U << 0)
+
+/**
+ * struct bitbloom_ioc_hold - BPF_HOLD, on /dev/bitbloom-bpf
+ * @size: of this struct
+ * @flags: BITBLOOM_HOLD_WRITE if programs will add keys
+ * @name: of one of root's objects
+ *
+ * Returns the ID that the kfuncs take, which is good until the descriptor is
+ * closed. Needs CAP_SYS_ADMIN, and fails with ENOSPC past 256 holds.
+ */
+struct bitbloom_ioc_hold {
+	__u32 size;
+	__u32 flags;
+	char name[BITBLOOM_NAME_SIZE];
+};
+
 /* The numbers hold no size, so that they stay the same when a struct grows. */
 #define BITBLOOM_IOC_TYPE 0xBB
 #define BITBLOOM_IOC(number) _IO(BITBLOOM_IOC_TYPE, number)
@@ -443,5 +497,7 @@ struct bitbloom_ioc_keys {
 
 #define BITBLOOM_IOC_ADD_KEYS BITBLOOM_IOC(0x20)
 #define BITBLOOM_IOC_TEST_KEYS BITBLOOM_IOC(0x21)
+
+#define BITBLOOM_IOC_BPF_HOLD BITBLOOM_IOC(0x80)
 
 #endif /* _UAPI_LINUX_BITBLOOM_H */

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kfuncs from XDP and tc programs; or, without module BTF, the reason. */
+#include <bitbloom.h>
+
+#include "kfuncs.h"
+#include "kselftest_harness.h"
+
+#define ALL(result) (JOB_KEYS * (result))
+
+static void check_bytes(struct __test_metadata *_metadata,
+			struct bpf_object *object, const char *program)
+{
+	struct bitbloom_bloom_spec spec = { .capacity = JOB_KEYS,
+					    .error_rate = 1e-9 };
+	uint64_t key = JOB_KEY(7);
+	struct bitbloom *filter;
+	uint32_t reader, writer;
+	int hold;
+
+	ASSERT_EQ(0, bitbloom_bloom_create("seen", &spec, 0, &filter));
+	hold = bitbloom_bpf_hold("seen", 0, &reader);
+	ASSERT_GE(hold, 0);
+	EXPECT_EQ(0,
+		  run_job(object, program, (struct job){ 0, reader, TEST_KEY }));
+	EXPECT_EQ(ALL(-EBADF),
+		  run_job(object, program, (struct job){ 0, reader, ADD_KEY }));
+	EXPECT_EQ(ALL(-EMEDIUMTYPE),
+		  run_job(object, program,
+			  (struct job){ 0, reader, TEST_ADDRESS }));
+	close(hold);
+
+	hold = bitbloom_bpf_hold("seen", BITBLOOM_WRITE, &writer);
+	EXPECT_EQ(ALL(-ENOENT),
+		  run_job(object, program, (struct job){ 0, reader, TEST_KEY }));
+	EXPECT_EQ(0,
+		  run_job(object, program, (struct job){ 0, writer, ADD_KEY }));
+	EXPECT_EQ(ALL(1),
+		  run_job(object, program, (struct job){ 0, writer, TEST_KEY }));
+	EXPECT_EQ(ALL(-ENOSPC),
+		  run_job(object, program,
+			  (struct job){ JOB_KEYS, writer, ADD_KEY }));
+	EXPECT_EQ(1, bitbloom_bloom_test(filter, &key, 8));
+	EXPECT_EQ(-EBUSY, bitbloom_destroy("seen"));
+	close(hold);
+	EXPECT_EQ(0, bitbloom_destroy("seen"));
+}
+
+static void check_addresses(struct __test_metadata *_metadata,
+			    struct bpf_object *object, bool exact)
+{
+	struct bitbloom_bloom_spec spec = { .capacity = JOB_KEYS,
+					    .keys = BITBLOOM_KEYS_IP };
+	struct bitbloom *set;
+	uint32_t id;
+	int hold;
+
+	ASSERT_EQ(0, exact ? bitbloom_ipv4_create("seen", 0, &set) :
+			     bitbloom_bloom_create("seen", &spec, 0, &set));
+	hold = bitbloom_bpf_hold("seen", BITBLOOM_WRITE, &id);
+	EXPECT_EQ(0,
+		  run_job(object, "in_xdp", (struct job){ 0, id, ADD_ADDRESS }));
+	EXPECT_EQ(100, run_job(object, "in_tc",
+			       (struct job){ JOB_KEYS - 100, id, TEST_ADDRESS }));
+	close(hold);
+	bitbloom_close(set);
+	EXPECT_EQ(0, bitbloom_destroy("seen"));
+}
+
+TEST(kfuncs_work_or_say_why_not)
+{
+	struct utsname kernel;
+	struct bpf_object *object;
+	uint32_t id;
+
+	uname(&kernel);
+	if (!strncmp(kernel.release, "6.1.", 4)) {
+		EXPECT_NE(0, system("modprobe bitbloom_bpf"));
+		EXPECT_EQ(-ENODEV, bitbloom_bpf_hold("seen", 0, &id));
+		EXPECT_NE(NULL, strstr(bitbloom_last_error(), "module BTF"));
+		return;
+	}
+	ASSERT_EQ(0, system("modprobe bitbloom_bpf"));
+	EXPECT_EQ(-ENOENT, bitbloom_bpf_hold("seen", 0, &id));
+	object = bpf_object__open("build/tests/net/kfuncs.bpf.o");
+	ASSERT_EQ(0, bpf_object__load(object));
+	check_bytes(_metadata, object, "in_xdp");
+	check_bytes(_metadata, object, "in_tc");
+	check_addresses(_metadata, object, false);
+	check_addresses(_metadata, object, true);
+}
+
+TEST_HARNESS_MAIN
