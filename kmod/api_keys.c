@@ -116,12 +116,8 @@ static __always_inline int read_address(const struct bitbloom *hold,
 	return 0;
 }
 
-static u32 ipv4_number(const struct bitbloom_prefix *prefix)
-{
-	return swab32(bb_word(prefix->address + 12));
-}
-
-int bitbloom_test_address(struct bitbloom *hold, const void *address, size_t size)
+static noinline int test_address(struct bitbloom *hold, const void *address,
+				 size_t size)
 {
 	struct bitbloom_prefix prefix;
 	int err = read_address(hold, address, size, &prefix);
@@ -131,8 +127,24 @@ int bitbloom_test_address(struct bitbloom *hold, const void *address, size_t siz
 	if (hold->shape.keys == BITBLOOM_KEYS_IP)
 		return test_covered(hold->object, &prefix, sizeof(prefix));
 	return bb_is_ipv4(prefix.address) ?
-		       bitbloom_test_block(hold, ipv4_number(&prefix)) :
+		       bitbloom_test_block(hold,
+					   bb_ipv4_number(prefix.address + 12)) :
 		       0;
+}
+
+int bitbloom_test_address(struct bitbloom *hold, const void *address, size_t size)
+{
+	u32 sequence;
+	int found;
+
+	if (size == 4 && hold->shape.keys == BITBLOOM_KEYS_IP) {
+		found = bb_filter_covers_ipv4(
+			&bb_peek(hold->object, &sequence)->filter,
+			bb_ipv4_number(address));
+		if (bb_peek_end(hold->object, sequence) && found >= 0)
+			return found;
+	}
+	return test_address(hold, address, size);
 }
 EXPORT_SYMBOL_GPL(bitbloom_test_address);
 
@@ -147,7 +159,8 @@ int bitbloom_add_address(struct bitbloom *hold, const void *address, size_t size
 		return bitbloom_add(hold, &prefix, sizeof(prefix));
 	if (!bb_is_ipv4(prefix.address))
 		return -ERANGE;
-	was_set = bitbloom_test_block(hold, ipv4_number(&prefix));
-	return bitbloom_mark(hold, ipv4_number(&prefix), 1, true) ?: was_set;
+	was_set = bitbloom_test_block(hold, bb_ipv4_number(prefix.address + 12));
+	return bitbloom_mark(hold, bb_ipv4_number(prefix.address + 12), 1, true) ?:
+		       was_set;
 }
 EXPORT_SYMBOL_GPL(bitbloom_add_address);

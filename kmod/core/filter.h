@@ -31,6 +31,30 @@ static __always_inline bool bb_filter_has(const struct bb_filter *filter,
 bool bb_filter_covers(const struct bb_filter *filter, const void *key,
 		      size_t size);
 
+/*
+ * The same for one IPv4 address, which is what packets ask. Returns -EAGAIN in
+ * the rare filter where an IPv6 prefix takes in all of IPv4.
+ */
+static __always_inline int bb_filter_covers_ipv4(const struct bb_filter *filter,
+						 u32 number)
+{
+	const __le64 *levels = (const void *)filter->keying.levels +
+			       BB_IPV4_LEVELS / 8;
+	u64 middle = le64_to_cpu(READ_ONCE(levels[1]));
+	u32 lengths = middle >> 32;
+
+	if (READ_ONCE(levels[0]) || (u32)middle)
+		return -EAGAIN;
+	if (READ_ONCE(levels[2]) &&
+	    bb_filter_has(filter, bb_ipv4_digest(number, 32, filter->keying.seed)))
+		return true;
+	for (; lengths; lengths &= lengths - 1)
+		if (bb_filter_has(filter, bb_ipv4_digest(number, __ffs(lengths),
+							 filter->keying.seed)))
+			return true;
+	return false;
+}
+
 /* Set each byte of @found to 1 if its key may be present, and 0 if it is not. */
 void bb_filter_test(const struct bb_filter *filter,
 		    const struct bb_table_ops *ops, const u64 *digests,

@@ -72,6 +72,12 @@ static inline u32 bb_short_word(const u8 *bytes, u32 size)
 	       bytes[size - 1] << 8 * (size - 1);
 }
 
+static __always_inline u64 bb_hash_final(struct bb_hash *hash)
+{
+	__jhash_final(hash->a, hash->b, hash->c);
+	return (u64)BB_HASH_HIGH(hash->b, hash->size) << 32 | hash->c;
+}
+
 /* Take in the rest of the key, which is at least one byte. */
 static __always_inline u64 bb_hash_end(struct bb_hash *hash, const u8 *bytes,
 				       u32 size)
@@ -86,8 +92,7 @@ static __always_inline u64 bb_hash_end(struct bb_hash *hash, const u8 *bytes,
 	} else {
 		hash->a += bb_short_word(bytes, size);
 	}
-	__jhash_final(hash->a, hash->b, hash->c);
-	return (u64)BB_HASH_HIGH(hash->b, hash->size) << 32 | hash->c;
+	return bb_hash_final(hash);
 }
 
 static inline bool bb_key_size_valid(size_t size)

@@ -14,17 +14,14 @@ static u32 keep_bits(u32 word, int bits)
 	return bits >= 32 ? word : word & __builtin_bswap32(~0U << (32 - bits));
 }
 
-/* The digest of the masked address and the length; for IPv4, of 4 + 1 bytes. */
+/* The digest of the masked address and then the length, as one byte. */
 static u64 prefix_digest(const u8 *address, u32 length, u32 seed)
 {
 	__le32 words[5];
 
-	if (length >= BB_IPV4_START && bb_is_ipv4(address)) {
-		words[0] = cpu_to_le32(keep_bits(bb_word(address + 12),
-						 length - BB_IPV4_START));
-		words[1] = cpu_to_le32(length);
-		return bb_digest(words, 5, seed);
-	}
+	if (length >= BB_IPV4_START && bb_is_ipv4(address))
+		return bb_ipv4_digest(bb_ipv4_number(address + 12),
+				      length - BB_IPV4_START, seed);
 	for (int i = 0; i < 4; i++)
 		words[i] = cpu_to_le32(
 			keep_bits(bb_word(address + 4 * i), length - 32 * i));

@@ -57,7 +57,7 @@ static __always_inline struct bb_probe bb_next_probe(const struct bb_table *tabl
 				  *state };
 }
 
-/* Passed by value, so that the usual eight can be compiled as constants. */
+/* Passed by value, so that the usual ones can be compiled as constants. */
 struct bb_lanes {
 	u32 count;
 	u32 shift;
@@ -91,17 +91,35 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 #pragma GCC unroll 8
 	for (u32 lane = 0; lane < lanes.count; lane++) {
 		u64 first = start % BITS_PER_LONG + (lane << lanes.shift);
-		u64 bit = first % BITS_PER_LONG +
-			  (pattern & (BIT_ULL(lanes.shift) - 1));
-		bool set = bb_test_bit(words + first / BITS_PER_LONG, bit);
+		unsigned long *word = words + first / BITS_PER_LONG;
+		/* Within a lane, so small enough for the kernel's own calls. */
+		unsigned long bit = (first % BITS_PER_LONG +
+				     (pattern & (BIT_ULL(lanes.shift) - 1))) ^
+				    BB_BYTE_FLIP % BITS_PER_LONG;
+		bool set = test_bit(bit, word);
 
 		if (!set && how == BB_PROBE_LAZY)
 			return false;
 		if (!set && how == BB_PROBE_ADD)
-			bb_set_bit(words + first / BITS_PER_LONG, bit);
+			set_bit(bit, word);
 		found &= set;
 		pattern >>= lanes.shift;
 	}
+	return found;
+}
+
+static __always_inline bool bb_probe_lines(const struct bb_table *table,
+					   struct bb_lanes lanes, u64 digest,
+					   enum bb_probing how)
+{
+	u64 state = digest ^ table->salt;
+	u32 left = table->probes;
+	bool found = true;
+
+	do
+		found &= bb_probe_line(table->words, lanes,
+				       bb_next_probe(table, &state), how);
+	while ((found || how == BB_PROBE_ADD) && --left);
 	return found;
 }
 
@@ -109,21 +127,15 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 static __always_inline bool bb_table_probe(const struct bb_table *table,
 					   u64 digest, enum bb_probing how)
 {
-	struct bb_lanes eight = { 8, 6 },
-			lanes = { table->lanes, table->lane_shift };
-	u64 state = digest ^ table->salt;
-	bool found = true;
-
-	for (u32 left = table->probes; left && (found || how == BB_PROBE_ADD);
-	     left--) {
-		struct bb_probe probe = bb_next_probe(table, &state);
-
-		if (lanes.count == 8)
-			found &= bb_probe_line(table->words, eight, probe, how);
-		else
-			found &= bb_probe_line(table->words, lanes, probe, how);
-	}
-	return found;
+	if (table->lanes == 8)
+		return bb_probe_lines(table, (struct bb_lanes){ 8, 6 }, digest,
+				      how);
+	if (table->lanes == 4)
+		return bb_probe_lines(table, (struct bb_lanes){ 4, 7 }, digest,
+				      how);
+	return bb_probe_lines(table,
+			      (struct bb_lanes){ table->lanes, table->lane_shift },
+			      digest, how);
 }
 
 /**

@@ -47,8 +47,7 @@ static int describe_sized(const struct bitbloom_bloom_spec *spec,
 	if (!spec->capacity)
 		return bb_fail(EINVAL, "the capacity must be at least 1");
 	header->error_rate = bb_rate_to_field(rate);
-	/* The rate is for a lookup, however many digests that comes to try. */
-	return bb_size_table(spec->capacity, rate / bb_most_digests(spec->keys),
+	return bb_size_table(spec->capacity, rate, bb_most_digests(spec->keys),
 			     &header->table);
 }
 

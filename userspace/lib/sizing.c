@@ -16,6 +16,8 @@
 
 /* Memory may be this many times the textbook optimum, to save cache misses. */
 #define BUDGET 1.10
+/* For prefixes and paths, whose lookups mostly end at the first line anyway. */
+#define TIGHT_BUDGET 1.03
 /* Extra memory, budget allowing, so that a sampled rate too comes out under. */
 #define HEADROOM 1.015
 /* Filters differ by chance; the rate must hold this many deviations out. */
@@ -106,11 +108,14 @@ static struct layout smallest_with(u32 probes, double keys, double rate)
 }
 
 /*
- * The fewest probes that fit in @budget lines. A tiny filter cannot fit, and is
+ * The fewest probes that fit in the budget. A tiny filter cannot fit, and is
  * held to the smallest that it could be instead.
  */
-static struct layout choose_layout(double keys, double rate, double budget)
+static struct layout choose_layout(double keys, double rate, double optimum,
+				   bool tight)
 {
+	double factor = tight ? TIGHT_BUDGET : BUDGET;
+	double budget = optimum * factor - HEADER_LINES;
 	struct layout layouts[MAX_PROBES], *layout;
 	u64 smallest = U64_MAX;
 
@@ -119,15 +124,18 @@ static struct layout choose_layout(double keys, double rate, double budget)
 		smallest = min_t(u64, smallest, layouts[i].lines);
 	}
 	if (smallest > budget)
-		budget = smallest * BUDGET;
+		budget = smallest * factor;
 	for (layout = layouts; layout->lines > budget;)
 		layout++;
-	layout->lines = fmin(round(layout->lines * HEADROOM), budget);
+	if (!tight)
+		layout->lines = fmin(round(layout->lines * HEADROOM), budget);
 	return *layout;
 }
 
-int bb_size_table(u64 capacity, double rate, struct bitbloom_table *table)
+int bb_size_table(u64 capacity, double lookup_rate, u32 digests,
+		  struct bitbloom_table *table)
 {
+	double rate = lookup_rate / digests;
 	double optimum = capacity * -log(rate) / (M_LN2 * M_LN2) /
 			 BITBLOOM_LINE_BITS;
 	/*
@@ -141,18 +149,18 @@ int bb_size_table(u64 capacity, double rate, struct bitbloom_table *table)
 	struct layout layout = { .lines = U64_MAX };
 
 	if (by_digest < rate / 2)
-		layout = choose_layout(keys, rate - by_digest,
-				       optimum * BUDGET - HEADER_LINES);
+		layout = choose_layout(keys, rate - by_digest, optimum,
+				       digests > 1);
 	else if (optimum <= MAX_LINES)
 		return bb_fail(EFBIG,
 			       "with %" PRIu64
 			       " keys, the 64-bit hash cannot keep a rate under %.1e",
-			       capacity, 2 * by_digest);
+			       capacity, 2 * by_digest * digests);
 	if (layout.lines > MAX_LINES)
 		return bb_fail(EFBIG,
 			       "%" PRIu64
 			       " keys at rate %g need more than the limit of 2^40 bits (128 GiB); lower the capacity or raise the rate",
-			       capacity, rate);
+			       capacity, lookup_rate);
 
 	*table = (struct bitbloom_table){
 		.bits = cpu_to_le64(layout.lines * BITBLOOM_LINE_BITS),

@@ -5,8 +5,9 @@
 
 #include "core/host.h"
 
-/* Fails with -EFBIG if no table within the limits keeps the rate. */
-int bb_size_table(u64 capacity, double rate, struct bitbloom_table *table);
+/* For lookups of up to @digests each. -EFBIG if no table keeps the rate. */
+int bb_size_table(u64 capacity, double lookup_rate, u32 digests,
+		  struct bitbloom_table *table);
 
 static inline __le64 bb_rate_to_field(double rate)
 {

@@ -42,7 +42,7 @@ struct {
 	__type(value, struct scratch);
 } scratches SEC(".maps");
 
-const volatile __u32 filter_id;
+const volatile __u32 filter_id SEC(".rodata.id");
 
 SEC("lsm/file_open")
 int BPF_PROG(deny_listed, struct file *file, int verdict)

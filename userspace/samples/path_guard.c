@@ -78,27 +78,21 @@ static void add_to_map(struct bpf_object *object, struct exact_key key)
 
 int main(int argc, char **argv)
 {
-	char name[BITBLOOM_NAME_SIZE];
 	struct bpf_object *object;
 	struct bitbloom *filter;
-	uint32_t id;
-	int hold;
 
 	if (argc != 2)
 		errx(2, "usage: path_guard LIST");
 	read_list(argv[1], take_line);
 
-	snprintf(name, sizeof(name), "path-guard-%d", getpid());
-	filter = create_filter(name, BITBLOOM_KEYS_PATH, count);
+	filter = create_filter("path-guard", BITBLOOM_KEYS_PATH, count);
 	for (size_t i = 0; i < count; i++)
 		check(bitbloom_bloom_add(filter, entries[i].path,
 					 strlen(entries[i].path)));
-	hold = check(bitbloom_bpf_hold(name, 0, &id));
 
-	object = load_object(id, 2 * count);
+	object = load_object(2 * count);
 	for (size_t i = 0; i < count; i++)
 		add_to_map(object, entries[i]);
-	return finish(bpf_program__attach_lsm(
-			      bpf_object__next_program(object, NULL)),
-		      hold, name);
+	return finish(
+		bpf_program__attach_lsm(bpf_object__next_program(object, NULL)));
 }

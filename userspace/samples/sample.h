@@ -53,33 +53,43 @@ static inline void read_list(const char *path, const char *(*take)(char *line))
 	fclose(list);
 }
 
-/* An empty filter for @count keys. Its name is freed again by finish(). */
-static inline struct bitbloom *create_filter(const char *name,
+static char filter_name[BITBLOOM_NAME_SIZE];
+static int hold = -1;
+
+static inline void remove_filter(void)
+{
+	close(hold);
+	bitbloom_destroy(filter_name);
+}
+
+/* An empty filter for @count keys, which lasts until the program ends. */
+static inline struct bitbloom *create_filter(const char *prefix,
 					     enum bitbloom_keys keys,
 					     size_t count)
 {
 	struct bitbloom_bloom_spec spec = { .capacity = count ?: 1, .keys = keys };
 	struct bitbloom *filter;
 
-	/* Find out first whether programs can call the module here at all. */
-	if (bitbloom_bpf_hold(name, 0, &(uint32_t){ 0 }) == -ENODEV)
-		check(-ENODEV);
-	check(bitbloom_bloom_create(name, &spec, BITBLOOM_REPLACE, &filter));
+	snprintf(filter_name, sizeof(filter_name), "%s-%d", prefix, getpid());
+	check(bitbloom_bloom_create(filter_name, &spec, 0, &filter));
+	atexit(remove_filter);
 	return filter;
 }
 
-/* Load THIS_PROGRAM.bpf.o, with @id as its one constant and room for @count. */
-static inline struct bpf_object *load_object(uint32_t id, size_t count)
+/* Load THIS_PROGRAM.bpf.o, with the filter's ID and room for @count keys. */
+static inline struct bpf_object *load_object(size_t count)
 {
 	char path[PATH_MAX + 8] = "";
 	struct bpf_object *object;
+	uint32_t id;
 
+	hold = check(bitbloom_bpf_hold(filter_name, 0, &id));
 	if (readlink("/proc/self/exe", path, PATH_MAX) < 0)
 		err(2, "/proc/self/exe");
 	object = bpf_object__open(strcat(path, ".bpf.o"));
 	if (!object ||
 	    bpf_map__set_initial_value(bpf_object__find_map_by_name(object,
-								    ".rodata"),
+								    ".rodata.id"),
 				       &id, sizeof(id)) ||
 	    bpf_map__set_max_entries(bpf_object__find_map_by_name(object, "exact"),
 				     count ?: 1) ||
@@ -98,8 +108,8 @@ static inline void add_exact(struct bpf_object *object, const void *key,
 		err(2, "cannot fill the exact map");
 }
 
-/* Stay attached until Ctrl-C, then undo everything. */
-static inline int finish(struct bpf_link *link, int hold, const char *name)
+/* Stay attached until Ctrl-C. */
+static inline int finish(struct bpf_link *link)
 {
 	sigset_t ending;
 	int signal;
@@ -114,9 +124,7 @@ static inline int finish(struct bpf_link *link, int hold, const char *name)
 	fflush(stdout);
 	sigwait(&ending, &signal);
 
-	bpf_link__destroy(link);
-	close(hold);
-	return check(bitbloom_destroy(name));
+	return bpf_link__destroy(link);
 }
 
 #endif /* SAMPLE_H */

@@ -19,7 +19,7 @@ struct {
 	__type(value, char);
 } exact SEC(".maps");
 
-const volatile __u32 filter_id;
+const volatile __u32 filter_id SEC(".rodata.id");
 
 SEC("xdp")
 int drop_listed(struct xdp_md *packet)

@@ -30,11 +30,9 @@ static const char *take_line(char *line)
 
 int main(int argc, char **argv)
 {
-	char name[BITBLOOM_NAME_SIZE];
 	struct bpf_object *object;
 	struct bitbloom *filter;
-	int interface, hold;
-	uint32_t id;
+	int interface;
 
 	if (argc != 3)
 		errx(2, "usage: xdp_filter INTERFACE LIST");
@@ -43,21 +41,18 @@ int main(int argc, char **argv)
 		err(2, "%s", argv[1]);
 	read_list(argv[2], take_line);
 
-	snprintf(name, sizeof(name), "xdp-filter-%d", getpid());
-	filter = create_filter(name, BITBLOOM_KEYS_IP, count);
+	filter = create_filter("xdp-filter", BITBLOOM_KEYS_IP, count);
 	check(bitbloom_bloom_add_array(filter, prefixes, sizeof(*prefixes),
 				       count, NULL, NULL));
-	hold = check(bitbloom_bpf_hold(name, 0, &id));
 
-	object = load_object(id, count);
+	object = load_object(count);
 	for (size_t i = 0; i < count; i++) {
 		struct exact_key key = { .length = prefixes[i].length };
 
 		memcpy(key.address, prefixes[i].address, sizeof(key.address));
 		add_exact(object, &key, sizeof(key));
 	}
-	return finish(bpf_program__attach_xdp(bpf_object__next_program(object,
-								       NULL),
-					      interface),
-		      hold, name);
+	return finish(
+		bpf_program__attach_xdp(bpf_object__next_program(object, NULL),
+					interface));
 }
