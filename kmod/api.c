@@ -7,6 +7,7 @@
 #include "core/alloc.h"
 #include "hold.h"
 #include "names.h"
+#include "upkeep.h"
 
 static int take_hold(struct bitbloom *hold)
 {
@@ -17,6 +18,9 @@ static int take_hold(struct bitbloom *hold)
 	hold->shape = bb_store_shape(store);
 	hold->object->holders++;
 	hold->object->markers += hold->writes;
+	/* If this fails, so will the adds that needed it. */
+	if (hold->writes)
+		bb_prepare(hold->object, store);
 	bb_object_unlock(hold->object);
 	return 0;
 }
@@ -50,11 +54,13 @@ void bitbloom_put(struct bitbloom *hold)
 {
 	struct bb_object *object = hold->object;
 
+	flush_work(&object->upkeep);
 	mutex_lock(&object->lock);
 	object->holders--;
 	object->markers -= hold->writes;
 	/* A holder's writes are not counted as they come, so count them here. */
-	atomic64_inc(&object->version);
+	if (hold->writes)
+		atomic64_inc(&object->version);
 	mutex_unlock(&object->lock);
 	bb_object_put(object);
 	kfree(hold);

@@ -40,8 +40,10 @@ static __always_inline int test_bytes(struct bb_object *object, const void *key,
 		const struct bb_filter *filter =
 			&bb_peek(object, &sequence)->filter;
 		struct bb_hash hash = bb_hash_begin(size, filter->keying.seed);
+		u64 digest = bb_hash_end(&hash, key, size);
 
-		found = bb_filter_has(filter, bb_hash_end(&hash, key, size));
+		found = bb_filter_has(filter, digest) &&
+			!bb_is_excluded(filter, digest, key, size);
 	} while (!bb_peek_end(object, sequence));
 	return found;
 }
@@ -88,10 +90,14 @@ int bitbloom_add(struct bitbloom *hold, const void *key, size_t size)
 	digest = bb_entry_digest(&filter->keying, key, size);
 
 	spin_lock_irqsave(&store->add_lock, flags);
-	if (bb_filter_add(filter, &bb_scalar_ops, &digest, 1, &found))
-		bb_note_entry(&filter->keying, key, size);
+	if (store->closed)
+		err = -EAGAIN;
+	else if (bb_filter_add(filter, &bb_scalar_ops, &digest, 1, &found))
+		bb_filter_finish_add(filter, digest, key, size, &found);
 	else
-		err = -ENOSPC;
+		err = bb_filter_need(filter, false) ? -EAGAIN : -ENOSPC;
+	if (bb_filter_need(filter, true))
+		schedule_work(&hold->object->upkeep);
 	spin_unlock_irqrestore(&store->add_lock, flags);
 	rcu_read_unlock();
 	return err ?: found;

@@ -81,6 +81,8 @@ static const struct command commands[] = {
 	COMMAND(FREE, free, bb_ioctl_free, CHANGES, 0),
 	COMMAND(ADD_KEYS, keys, bb_ioctl_keys, CHANGES, 0),
 	COMMAND(TEST_KEYS, keys, bb_ioctl_keys, REPORTS, 0),
+	COMMAND(REMOVE_KEYS, keys, bb_ioctl_keys, CHANGES, 0),
+	COMMAND(EXCLUDE_KEYS, keys, bb_ioctl_keys, CHANGES, 0),
 };
 
 static const struct command *find_command(unsigned int number)

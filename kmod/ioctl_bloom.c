@@ -4,6 +4,7 @@
 
 #include "core/hash.h"
 #include "ioctl.h"
+#include "upkeep.h"
 
 #define SLICE_KEYS 128
 #define SLICE_BYTES \
@@ -15,6 +16,7 @@
  * @count: as many as fit in @bytes, or one that is longer than that
  * @size: of them all
  * @valid: how many come before one that the filter cannot read
+ * @refusal: why the filter stopped, if it did
  * @done: how many the filter has handled
  * @digests: of each
  * @sizes: of each
@@ -26,6 +28,7 @@ struct key_slice {
 	size_t count;
 	size_t size;
 	size_t valid;
+	int refusal;
 	size_t done;
 	u64 digests[SLICE_KEYS];
 	u32 sizes[SLICE_KEYS];
@@ -119,26 +122,90 @@ static int hash_slice(struct key_slice *slice, const struct bb_keying *keying)
 	return 0;
 }
 
-/* Hashing is part of each step, since a swap may change the seed. */
-static int step_add(struct bb_call *call, struct bb_store *store, void *data)
+/* Add from the slice's @done on, and say what would let it go further. */
+static enum bb_need add_some(struct bb_store *store, struct key_slice *slice)
 {
 	struct bb_filter *filter = &store->image.filter;
-	struct key_slice *slice = data;
 	const u8 *key = slice->bytes;
-	int err = fetch_slice(call, slice, filter->keying.kind, true) ?:
-			  hash_slice(slice, &filter->keying);
+	size_t first = slice->done;
+	enum bb_need need;
 
-	if (err)
-		return err;
 	spin_lock_irq(&store->add_lock);
-	slice->done = bb_filter_add(filter, &bb_scalar_ops, slice->digests,
-				    slice->valid, slice->found);
-	for (size_t i = 0;
-	     filter->keying.kind != BITBLOOM_KEYS_BYTES && i < slice->done;
+	slice->done += bb_filter_add(filter, &bb_scalar_ops,
+				     slice->digests + first,
+				     slice->valid - first, slice->found + first);
+	for (size_t i = 0; bb_adds_need_keys(filter) && i < slice->done;
 	     key += slice->sizes[i++])
-		bb_note_entry(&filter->keying, key, slice->sizes[i]);
+		if (i >= first)
+			bb_filter_finish_add(filter, slice->digests[i], key,
+					     slice->sizes[i], &slice->found[i]);
+	need = bb_filter_need(filter, false);
 	spin_unlock_irq(&store->add_lock);
+	return need;
+}
+
+static int add_keys(struct bb_object *object, struct bb_store *store,
+		    struct key_slice *slice)
+{
+	for (;;) {
+		enum bb_need need = add_some(store, slice);
+		int err;
+
+		if (slice->done == slice->valid) {
+			/* Keep a spare ready; a table can wait until it is wanted. */
+			if (need == BB_NEED_RECYCLING || object->markers)
+				bb_prepare(object, store);
+			return 0;
+		}
+		err = need ? bb_meet_need(object, store, need) : -ENOSPC;
+		if (err)
+			return err;
+	}
+}
+
+static int change_keys(struct bb_call *call, struct bb_store *store,
+		       struct key_slice *slice)
+{
+	bool remove = call->number == BITBLOOM_IOC_REMOVE_KEYS;
+	const u8 *key = slice->bytes;
+
+	while (slice->done < slice->valid) {
+		size_t i = slice->done;
+		int result;
+
+		spin_lock_irq(&store->add_lock);
+		result = (remove ? bb_filter_remove :
+				   bb_filter_exclude)(&store->image.filter,
+						      slice->digests[i], key,
+						      slice->sizes[i]);
+		spin_unlock_irq(&store->add_lock);
+		if (result >= 0) {
+			slice->found[slice->done++] = result;
+			key += slice->sizes[i];
+		} else if (result == -EAGAIN) {
+			result = bb_meet_need(call->object, store,
+					      BB_NEED_WHITELIST);
+		}
+		if (result < 0)
+			return result;
+	}
 	return 0;
+}
+
+/* Hashing is part of each step, since a swap may change the seed. */
+static int step_write(struct bb_call *call, struct bb_store *store, void *data)
+{
+	const struct bb_keying *keying = &store->image.filter.keying;
+	struct key_slice *slice = data;
+	int err = fetch_slice(call, slice, keying->kind, true) ?:
+			  hash_slice(slice, keying);
+
+	slice->done = 0;
+	if (!err && call->number == BITBLOOM_IOC_ADD_KEYS)
+		slice->refusal = add_keys(call->object, store, slice);
+	else if (!err)
+		slice->refusal = change_keys(call, store, slice);
+	return err;
 }
 
 static int step_test(struct bb_call *call, struct bb_store *store, void *data)
@@ -158,22 +225,28 @@ static int step_test(struct bb_call *call, struct bb_store *store, void *data)
 		return 0;
 	}
 	err = hash_slice(slice, &filter->keying);
-	if (!err)
-		bb_filter_test(filter, &bb_scalar_ops, slice->digests,
-			       slice->valid, slice->found);
-	return err;
+	if (err)
+		return err;
+	bb_filter_test(filter, &bb_scalar_ops, slice->digests, slice->valid,
+		       slice->found);
+	for (size_t i = 0; READ_ONCE(filter->whitelist) && i < slice->valid;
+	     key += slice->sizes[i++])
+		if (slice->found[i] && bb_is_excluded(filter, slice->digests[i],
+						      key, slice->sizes[i]))
+			slice->found[i] = false;
+	return 0;
 }
 
 static int run_slice(struct bb_call *call, struct key_slice *slice)
 {
-	bool add = call->number == BITBLOOM_IOC_ADD_KEYS;
+	bool write = call->number != BITBLOOM_IOC_TEST_KEYS;
 	struct bitbloom_ioc_keys *batch = &call->keys;
 	int err = plan_slice(batch, slice);
 
 	if (!err)
-		err = bb_with_store(call, add ? BB_WRITE : BB_READ,
+		err = bb_with_store(call, write ? BB_WRITE : BB_READ,
 				    BITBLOOM_TYPE_BLOOM,
-				    add ? step_add : step_test, slice);
+				    write ? step_write : step_test, slice);
 	if (!err)
 		err = bb_report(batch->results, &batch->out_done, slice->found,
 				slice->done);
@@ -182,7 +255,7 @@ static int run_slice(struct bb_call *call, struct key_slice *slice)
 	slice->keys += slice->size;
 	if (slice->done < slice->valid) {
 		call->why = NULL;
-		return -ENOSPC;
+		return slice->refusal;
 	}
 	return slice->valid < slice->count ? -EILSEQ : 0;
 }

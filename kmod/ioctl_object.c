@@ -197,12 +197,18 @@ int bb_ioctl_info(struct bb_call *call)
 static int save_store(struct bb_call *call, struct bb_store *store, void *unused)
 {
 	struct bitbloom_ioc_save *save = &call->save;
+	int err;
 
 	save->out_image_size = store->image.size;
 	if (save->image_size < store->image.size)
 		return -EOVERFLOW;
-	return bb_store_save(store, u64_to_user_ptr(save->image),
-			     save->flags & BITBLOOM_SAVE_SPARSE);
+	/* Counters must match their bits; other kinds can take adds meanwhile. */
+	bb_store_close(store, le32_to_cpu(store->image.header->kind) ==
+				      BITBLOOM_KIND_COUNTING);
+	err = bb_store_save(store, u64_to_user_ptr(save->image),
+			    save->flags & BITBLOOM_SAVE_SPARSE);
+	bb_store_close(store, false);
+	return err;
 }
 
 int bb_ioctl_save(struct bb_call *call)
@@ -212,11 +218,9 @@ int bb_ioctl_save(struct bb_call *call)
 
 static int flush_store(struct bb_call *call, struct bb_store *store, void *unused)
 {
-	/* The count first: a racing add may then lose its bits, but not its count. */
-	spin_lock_irq(&store->add_lock);
-	bb_header_empty(store->image.header);
-	spin_unlock_irq(&store->add_lock);
-	bb_image_zero(&store->image);
+	bb_store_close(store, true);
+	bb_image_flush(&store->image, store->start);
+	bb_store_close(store, false);
 	return 0;
 }
 

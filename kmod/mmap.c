@@ -7,7 +7,12 @@
 
 static unsigned long image_pages(const struct bb_store *store)
 {
-	return DIV_ROUND_UP_ULL(store->image.size, PAGE_SIZE);
+	unsigned long pages = DIV_ROUND_UP_ULL(data_race(store->image.size),
+					       PAGE_SIZE);
+
+	/* The start that is read next covers them; pairs with bb_store_enlarge(). */
+	smp_rmb();
+	return pages;
 }
 
 static void mapping_open(struct vm_area_struct *vma)
@@ -29,7 +34,7 @@ static vm_fault_t mapping_fault(struct vm_fault *vmf)
 
 	if (vmf->pgoff >= image_pages(store))
 		return VM_FAULT_SIGBUS;
-	vmf->page = vmalloc_to_page(store->memory.start +
+	vmf->page = vmalloc_to_page(READ_ONCE(store->start) +
 				    (vmf->pgoff << PAGE_SHIFT));
 	get_page(vmf->page);
 	return 0;

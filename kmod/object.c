@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "core/alloc.h"
-#include "object.h"
+#include "upkeep.h"
 
 /* One counter for all, so that a number names one stay of one store. */
 static atomic_t last_sequence;
@@ -69,6 +69,7 @@ struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *sto
 		return NULL;
 	mutex_init(&object->lock);
 	kref_init(&object->refs);
+	INIT_WORK(&object->upkeep, bb_upkeep_work);
 	object->name = *name;
 	begin_sequence(object, store);
 	kref_get(&store->refs);
@@ -239,6 +240,11 @@ int bb_object_free(struct bb_object *object,
 	err = bb_free(map, ranges, count, fault);
 	bb_object_unlock(object);
 	return err;
+}
+
+void bb_object_restart_readers(struct bb_object *object)
+{
+	begin_sequence(object, locked_store(object));
 }
 
 void bb_object_mark_destroyed(struct bb_object *object)

@@ -12,6 +12,7 @@
 
 #include <linux/mutex.h>
 #include <linux/rbtree.h>
+#include <linux/workqueue.h>
 
 #include "store.h"
 
@@ -33,6 +34,7 @@ struct bb_name {
  * @refs: the table of names, and each descriptor
  * @name: the text is empty if it is anonymous
  * @node: in the table of names
+ * @upkeep: prepares for adds that cannot sleep
  */
 struct bb_object {
 	struct bb_store __rcu *store;
@@ -45,6 +47,7 @@ struct bb_object {
 	struct kref refs;
 	struct bb_name name;
 	struct rb_node node;
+	struct work_struct upkeep;
 };
 
 /**
@@ -92,7 +95,8 @@ int bb_object_alloc(struct bb_object *object,
 int bb_object_free(struct bb_object *object, const struct bitbloom_range *ranges,
 		   size_t count, u64 *fault);
 
-/* The caller holds the lock. */
+/* For these two, the caller holds the lock. */
+void bb_object_restart_readers(struct bb_object *object);
 void bb_object_mark_destroyed(struct bb_object *object);
 
 #endif /* BB_OBJECT_H */

@@ -4,8 +4,16 @@
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
 #include "store.h"
+
+/* More pages, and a mapping of the old ones followed by them. */
+struct bb_extension {
+	struct bb_memory memory;
+	void *whole;
+	struct bb_extension *previous;
+};
 
 static struct bb_store *store_new(kuid_t owner,
 				  const struct bitbloom_header *header)
@@ -20,7 +28,8 @@ static struct bb_store *store_new(kuid_t owner,
 		kfree(store);
 		return ERR_PTR(err);
 	}
-	memcpy(store->memory.start, header, sizeof(*header));
+	store->start = memcpy(store->memory.start, header,
+			      bb_header_size(header));
 	bb_image_init(&store->image, store->memory.start);
 	spin_lock_init(&store->add_lock);
 	kref_init(&store->refs);
@@ -33,6 +42,11 @@ static void store_release(struct kref *refs)
 	struct bb_store *store = container_of(refs, struct bb_store, refs);
 
 	cond_synchronize_rcu(store->unseen);
+	for (struct bb_extension *last; (last = store->extensions); kfree(last)) {
+		store->extensions = last->previous;
+		vunmap(last->whole);
+		bb_memory_free(&last->memory);
+	}
 	bb_memory_free(&store->memory);
 	kfree(store);
 }
@@ -42,31 +56,41 @@ void bb_store_put(struct bb_store *store)
 	kref_put(&store->refs, store_release);
 }
 
+/* Each byte is read once: userspace could change it after it was checked. */
+static int read_plan(struct bb_plan *plan, const void __user *from, u64 size,
+		     const char **reason)
+{
+	const size_t fixed = sizeof(plan->header);
+
+	if (size >= fixed && copy_from_user(&plan->header, from, fixed))
+		return -EFAULT;
+	if (size < fixed || size < bb_header_size(&plan->header)) {
+		*reason = "image_size must cover the header";
+		return -EINVAL;
+	}
+	if (copy_from_user(plan->more, from + fixed,
+			   bb_header_size(&plan->header) - fixed))
+		return -EFAULT;
+	*reason = bb_header_check(&plan->header);
+	if (!*reason && size > bb_image_size(&plan->header))
+		*reason = "image_size is more than the header describes";
+	return *reason ? -EINVAL : 0;
+}
+
 struct bb_store *bb_store_load(kuid_t owner, const void __user *from, u64 size,
 			       const char **reason)
 {
-	struct bitbloom_header header;
-	struct bb_store *store;
-	int err;
+	struct bb_plan *plan = kmalloc(sizeof(*plan), GFP_KERNEL);
+	int err = plan ? read_plan(plan, from, size, reason) : -ENOMEM;
+	struct bb_store *store = err ? ERR_PTR(err) :
+				       store_new(owner, &plan->header);
+	size_t start;
 
-	if (size < sizeof(header)) {
-		*reason = "image_size must cover the header";
-		return ERR_PTR(-EINVAL);
-	}
-	if (copy_from_user(&header, from, sizeof(header)))
-		return ERR_PTR(-EFAULT);
-	*reason = bb_header_check(&header);
-	if (!*reason && size > bb_image_size(&header))
-		*reason = "image_size is more than the header describes";
-	if (*reason)
-		return ERR_PTR(-EINVAL);
-
-	store = store_new(owner, &header);
+	kfree(plan);
 	if (IS_ERR(store))
 		return store;
-	/* The header is not read again: userspace could have changed it. */
-	err = bb_copy_in(store->image.words, from + sizeof(header),
-			 size - sizeof(header));
+	start = bb_header_size(store->image.header);
+	err = bb_copy_in(store->start + start, from + start, size - start);
 	if (!err)
 		*reason = bb_image_check(&store->image);
 	if (err || *reason) {
@@ -74,6 +98,65 @@ struct bb_store *bb_store_load(kuid_t owner, const void __user *from, u64 size,
 		return ERR_PTR(err ?: -EINVAL);
 	}
 	return store;
+}
+
+static void *map_together(void *first, unsigned long first_pages,
+			  const struct bb_memory *second)
+{
+	unsigned long count = first_pages + second->pages;
+	struct page **pages = kvmalloc_array(count, sizeof(*pages), GFP_KERNEL);
+	void *whole;
+
+	if (!pages)
+		return NULL;
+	for (unsigned long i = 0; i < count; i++) {
+		pages[i] = vmalloc_to_page(
+			i < first_pages ?
+				first + i * PAGE_SIZE :
+				second->start + (i - first_pages) * PAGE_SIZE);
+		cond_resched();
+	}
+	whole = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	kvfree(pages);
+	return whole;
+}
+
+int bb_store_enlarge(struct bb_store *store, kuid_t owner, u64 size)
+{
+	size_t present = PAGE_ALIGN(store->image.size);
+	struct bb_extension *extension;
+	int err;
+
+	if (size <= present)
+		return 0;
+	extension = kmalloc(sizeof(*extension), GFP_KERNEL_ACCOUNT);
+	err = extension ?
+		      bb_memory_alloc(&extension->memory, owner, size - present) :
+		      -ENOMEM;
+	if (!err) {
+		extension->whole = map_together(store->start, present / PAGE_SIZE,
+						&extension->memory);
+		if (!extension->whole) {
+			bb_memory_free(&extension->memory);
+			err = -ENOMEM;
+		}
+	}
+	if (err) {
+		kfree(extension);
+		return err;
+	}
+	extension->previous = store->extensions;
+	store->extensions = extension;
+	/* Before the image's size grows; pairs with image_pages(). */
+	smp_store_mb(store->start, extension->whole);
+	return 0;
+}
+
+void bb_store_close(struct bb_store *store, bool closed)
+{
+	spin_lock_irq(&store->add_lock);
+	store->closed = closed;
+	spin_unlock_irq(&store->add_lock);
 }
 
 void bb_store_header(const struct bb_store *store, struct bitbloom_header *header)
@@ -109,7 +192,7 @@ int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros
 		return -EFAULT;
 
 	for (size_t at = sizeof(header); at < store->image.size; at += size) {
-		const void *from = store->memory.start + at;
+		const void *from = store->start + at;
 
 		size = min_t(size_t, store->image.size - at,
 			     PAGE_SIZE - offset_in_page(at));

@@ -16,9 +16,12 @@
 /**
  * struct bb_store - an image and its memory
  * @image: the parts
- * @memory: holds the image and its derived data
+ * @memory: holds the image as it was made, and its derived data
+ * @start: where the whole of it can be seen, once it has grown
+ * @extensions: the memory that it has grown into
  * @add_lock: serialises adds to a filter, which may come from interrupts. It
  *	is here and not in the object because a swap can overtake such an add.
+ * @closed: under @add_lock; adds that cannot wait for the object's lock fail
  * @refs: its object, each mapping, and each call that is reading it
  * @unseen: RCU cookie; after that grace period, no reader can still find this
  *	store through an object that it has left
@@ -26,7 +29,10 @@
 struct bb_store {
 	struct bb_image image;
 	struct bb_memory memory;
+	void *start;
+	struct bb_extension *extensions;
 	spinlock_t add_lock;
+	bool closed;
 	struct kref refs;
 	unsigned long unseen;
 };
@@ -37,6 +43,12 @@ struct bb_store {
  */
 struct bb_store *bb_store_load(kuid_t owner, const void __user *from, u64 size,
 			       const char **reason);
+
+/* Make @start at least @size long, without moving or copying anything. */
+int bb_store_enlarge(struct bb_store *store, kuid_t owner, u64 size);
+
+/* Hold off, or let in again, the adds that do not take the object's lock. */
+void bb_store_close(struct bb_store *store, bool closed);
 
 /* Copy out the image. The caller keeps writers away. */
 int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros);

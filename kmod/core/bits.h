@@ -96,6 +96,21 @@ static inline void bb_combine_words(unsigned long *to, const unsigned long *from
 	}
 }
 
+/* to[i] |= from[i], a word at a time. */
+static inline void bb_or_bytes(u8 *to, const u8 *from, size_t count)
+{
+	size_t i = 0;
+
+	for (unsigned long a, b; i + sizeof(a) <= count; i += sizeof(a)) {
+		memcpy(&a, to + i, sizeof(a));
+		memcpy(&b, from + i, sizeof(b));
+		a |= b;
+		memcpy(to + i, &a, sizeof(a));
+	}
+	for (; i < count; i++)
+		to[i] |= from[i];
+}
+
 /* Give the bits in [@from, @end) this @value. */
 void bb_fill_bits(unsigned long *words, u64 from, u64 end, bool value);
 

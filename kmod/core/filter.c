@@ -1,5 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "filter.h"
+#include "kinds.h"
+
+u64 bb_live_tables(const struct bb_filter *filter)
+{
+	if (filter->kind == BITBLOOM_KIND_GROW)
+		return bb_grow_live(filter);
+	return filter->kind == BITBLOOM_KIND_WINDOW ? bb_window_live(filter) : 1;
+}
+
+bool bb_any_table_has(const struct bb_filter *filter, u64 digest)
+{
+	u64 live = bb_live_tables(filter);
+
+	/* The last are the largest, and so the likeliest. */
+	for (; live; live &= ~BIT_ULL(ilog2(live)))
+		if (bb_table_probe(&filter->tables[ilog2(live)], digest,
+				   BB_PROBE_LAZY))
+			return true;
+	return false;
+}
+
+void bb_test_tables(const struct bb_filter *filter, u64 tables,
+		    struct bb_batch batch)
+{
+	u8 here[BB_STACK_BYTES / 4];
+
+	for (u32 table = 0; tables >> table; table++) {
+		for (size_t at = 0; tables >> table & 1 && at < batch.count;
+		     at += sizeof(here)) {
+			size_t part = min_t(size_t, batch.count - at,
+					    sizeof(here));
+
+			batch.ops->test(&filter->tables[table],
+					batch.digests + at, part, here);
+			bb_or_bytes(batch.found + at, here, part);
+		}
+	}
+}
+
+void bb_filter_test(const struct bb_filter *filter,
+		    const struct bb_table_ops *ops, const u64 *digests,
+		    size_t count, u8 *found)
+{
+	if (!bb_has_several_tables(filter)) {
+		ops->test(filter->tables, digests, count, found);
+		return;
+	}
+	memset(found, 0, count);
+	bb_test_tables(filter, bb_live_tables(filter),
+		       (struct bb_batch){ ops, digests, count, found });
+}
 
 bool bb_filter_covers(const struct bb_filter *filter, const void *key, size_t size)
 {
@@ -12,34 +62,95 @@ bool bb_filter_covers(const struct bb_filter *filter, const void *key, size_t si
 	return false;
 }
 
-void bb_filter_test(const struct bb_filter *filter,
-		    const struct bb_table_ops *ops, const u64 *digests,
-		    size_t count, u8 *found)
+size_t bb_add_to_table(struct bb_filter *filter, u32 table, struct bb_batch batch)
 {
-	ops->test(&filter->table, digests, count, found);
+	struct bitbloom_table *shape = &filter->shapes[table];
+	u64 capacity = le64_to_cpu(shape->capacity) ?: U64_MAX;
+	u64 keys = le64_to_cpu(shape->count);
+	size_t done = 0;
+
+	/* Each round takes as many keys as would fit if all were new. */
+	while (done < batch.count && keys < capacity) {
+		size_t round = min_t(u64, batch.count - done, capacity - keys);
+
+		keys += batch.ops->add(&filter->tables[table],
+				       batch.digests + done, round,
+				       batch.found + done);
+		done += round;
+	}
+	WRITE_ONCE(shape->count, cpu_to_le64(keys));
+
+	if (done < batch.count)
+		batch.ops->test(&filter->tables[table], batch.digests + done,
+				batch.count - done, batch.found + done);
+	while (done < batch.count && batch.found[done])
+		done++;
+	return done;
 }
 
 size_t bb_filter_add(struct bb_filter *filter, const struct bb_table_ops *ops,
 		     const u64 *digests, size_t count, u8 *found)
 {
-	u64 capacity = le64_to_cpu(filter->shape->capacity) ?: U64_MAX;
-	u64 keys = le64_to_cpu(filter->shape->count);
-	size_t done = 0;
+	struct bb_batch batch = { ops, digests, count, found };
 
-	/* Each round takes as many keys as would fit if all were new. */
-	while (done < count && keys < capacity) {
-		size_t round = min_t(u64, count - done, capacity - keys);
-
-		keys += ops->add(&filter->table, digests + done, round,
-				 found + done);
-		done += round;
+	switch (filter->kind) {
+	case BITBLOOM_KIND_GROW:
+		return bb_grow_add(filter, batch);
+	case BITBLOOM_KIND_COUNTING:
+		return bb_counting_add(filter, batch);
+	case BITBLOOM_KIND_WINDOW:
+		return bb_window_add(filter, batch);
+	default:
+		return bb_add_to_table(filter, 0, batch);
 	}
-	WRITE_ONCE(filter->shape->count, cpu_to_le64(keys));
+}
 
-	if (done < count)
-		bb_filter_test(filter, ops, digests + done, count - done,
-			       found + done);
-	while (done < count && found[done])
-		done++;
-	return done;
+void bb_filter_finish_add(struct bb_filter *filter, u64 digest, const void *key,
+			  size_t size, u8 *found)
+{
+	bb_note_entry(&filter->keying, key, size);
+	if (filter->whitelist &&
+	    bb_whitelist_drop(filter->whitelist, digest, key, size))
+		*found = false;
+}
+
+enum bb_need bb_filter_need(const struct bb_filter *filter, bool ahead)
+{
+	if (filter->kind == BITBLOOM_KIND_GROW &&
+	    bb_grow_needs_table(filter, ahead))
+		return BB_NEED_TABLE;
+	if (filter->kind == BITBLOOM_KIND_WINDOW && bb_window_expired(filter))
+		return BB_NEED_RECYCLING;
+	return BB_NEED_NOTHING;
+}
+
+static bool is_present(const struct bb_filter *filter, u64 digest,
+		       const void *key, size_t size)
+{
+	return bb_filter_has(filter, digest) &&
+	       !bb_is_excluded(filter, digest, key, size);
+}
+
+int bb_filter_remove(struct bb_filter *filter, u64 digest, const void *key,
+		     size_t size)
+{
+	if (filter->kind != BITBLOOM_KIND_COUNTING)
+		return -EOPNOTSUPP;
+	if (!is_present(filter, digest, key, size))
+		return false;
+	bb_counting_remove(filter, digest);
+	return true;
+}
+
+int bb_filter_exclude(struct bb_filter *filter, u64 digest, const void *key,
+		      size_t size)
+{
+	bool found;
+
+	if (filter->keying.kind != BITBLOOM_KEYS_BYTES)
+		return -EOPNOTSUPP;
+	if (!filter->whitelist)
+		return size > BITBLOOM_MAX_EXCLUDED_SIZE ? -EMSGSIZE : -EAGAIN;
+	found = is_present(filter, digest, key, size);
+	return bb_whitelist_add(filter->whitelist, digest, key, size) ?: found;
 }

@@ -1,30 +1,74 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A Bloom filter: a table, and the rule for when it may take another key.
- * Nothing here sleeps. Lookups need no lock; the caller serialises adds.
+ * A Bloom filter is an array of tables, and a lookup is an OR over those that
+ * are live. Its kind is only a policy for writes; see kinds.h.
+ *
+ * Lookups need no lock, and the caller serialises writes. Only
+ * bb_filter_recycle() may sleep.
  */
 #ifndef BB_FILTER_H
 #define BB_FILTER_H
 
 #include "key.h"
 #include "table.h"
+#include "whitelist.h"
 
 /**
  * struct bb_filter - a filter in an image
- * @shape: the image's record of the table, which holds the key count
- * @table: the table
+ * @kind: enum bitbloom_kind
  * @keying: how keys become digests
+ * @whitelist: or NULL
+ * @allocated: tables that have memory
+ * @planned: tables that have a shape
+ * @window: in nanoseconds, for BITBLOOM_KIND_WINDOW
+ * @counters: four bits for each of the table's, for BITBLOOM_KIND_COUNTING
+ * @shapes: the image's records of the tables, which hold their counts
+ * @tables: the first @allocated are ready
  */
 struct bb_filter {
-	struct bitbloom_table *shape;
-	struct bb_table table;
+	u32 kind;
 	struct bb_keying keying;
+	struct bb_whitelist *whitelist;
+	u32 allocated;
+	u32 planned;
+	u64 window;
+	u8 *counters;
+	struct bitbloom_table *shapes;
+	struct bb_table tables[BITBLOOM_MAX_TABLES];
 };
+
+/* Lookups */
+
+static inline bool bb_has_several_tables(const struct bb_filter *filter)
+{
+	return filter->planned > 1;
+}
+
+/* Bit N is set if table N may hold a key that is present now. */
+u64 bb_live_tables(const struct bb_filter *filter);
+
+bool bb_any_table_has(const struct bb_filter *filter, u64 digest);
 
 static __always_inline bool bb_filter_has(const struct bb_filter *filter,
 					  u64 digest)
 {
-	return bb_table_probe(&filter->table, digest, BB_PROBE_LAZY);
+	if (bb_has_several_tables(filter))
+		return bb_any_table_has(filter, digest);
+	return bb_table_probe(filter->tables, digest, BB_PROBE_LAZY);
+}
+
+/* Set each byte of @found to 1 if its digest may be present, and 0 if not. */
+void bb_filter_test(const struct bb_filter *filter,
+		    const struct bb_table_ops *ops, const u64 *digests,
+		    size_t count, u8 *found);
+
+/* Ask this of every byte key that is found. */
+static inline bool bb_is_excluded(const struct bb_filter *filter, u64 digest,
+				  const void *key, size_t size)
+{
+	const struct bb_whitelist *list = READ_ONCE(filter->whitelist);
+
+	return list && bb_whitelist_has(list, digest, key, size);
 }
 
 /* Whether an entry covers this prefix or path, which has been checked. */
@@ -55,10 +99,7 @@ static __always_inline int bb_filter_covers_ipv4(const struct bb_filter *filter,
 	return false;
 }
 
-/* Set each byte of @found to 1 if its key may be present, and 0 if it is not. */
-void bb_filter_test(const struct bb_filter *filter,
-		    const struct bb_table_ops *ops, const u64 *digests,
-		    size_t count, u8 *found);
+/* Writes */
 
 /**
  * bb_filter_add() - test and add keys, in order
@@ -68,12 +109,51 @@ void bb_filter_test(const struct bb_filter *filter,
  * @count: of the keys
  * @found: as bb_filter_test() would have set it just before each add
  *
- * A full filter refuses new keys rather than break its promised rate. A key
- * that is found sets no bit, so it uses no capacity and is never refused.
+ * A full table refuses new keys rather than break the promised rate. A key that
+ * it has sets no bit, so it uses no capacity and is never refused.
  *
- * Return: how many keys came before the first that was refused.
+ * Return: how many keys came before the first that was refused. That one may
+ * go in yet, if bb_filter_need() says so.
  */
 size_t bb_filter_add(struct bb_filter *filter, const struct bb_table_ops *ops,
 		     const u64 *digests, size_t count, u8 *found);
+
+/* Whether bb_filter_finish_add() has anything to do. */
+static inline bool bb_adds_need_keys(const struct bb_filter *filter)
+{
+	return filter->whitelist || filter->keying.kind != BITBLOOM_KEYS_BYTES;
+}
+
+/* For each key that went in: the part of an add that needs more than a digest. */
+void bb_filter_finish_add(struct bb_filter *filter, u64 digest, const void *key,
+			  size_t size, u8 *found);
+
+/* What the host must do for a filter, where it can sleep. */
+enum bb_need {
+	BB_NEED_NOTHING,
+	BB_NEED_TABLE,
+	BB_NEED_RECYCLING,
+	BB_NEED_WHITELIST
+};
+
+/* What the next add may need; with @ahead, what adds will need soon. */
+enum bb_need bb_filter_need(const struct bb_filter *filter, bool ahead);
+
+/*
+ * Recycling takes two steps: a write that retires the expired tables, and then,
+ * once readers have been told, their clearing, which adds may run beside.
+ */
+void bb_filter_retire(struct bb_filter *filter);
+void bb_filter_recycle(struct bb_filter *filter);
+
+/*
+ * These return whether the key was found before, or -EOPNOTSUPP for the wrong
+ * kind of filter or key. Excluding may also fail as bb_whitelist_add() does, or
+ * with -EAGAIN for BB_NEED_WHITELIST.
+ */
+int bb_filter_remove(struct bb_filter *filter, u64 digest, const void *key,
+		     size_t size);
+int bb_filter_exclude(struct bb_filter *filter, u64 digest, const void *key,
+		      size_t size);
 
 #endif /* BB_FILTER_H */

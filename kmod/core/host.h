@@ -18,6 +18,7 @@
 #include <linux/prefetch.h>
 #include <linux/sched/signal.h>
 #include <linux/string.h>
+#include <linux/timekeeping.h>
 #include <uapi/linux/bitbloom.h>
 
 /* Long loops call this between steps: let others run, and stop if killed. */
@@ -25,6 +26,15 @@ static inline bool bb_interrupted(void)
 {
 	cond_resched();
 	return fatal_signal_pending(current);
+}
+
+/* The most that a function may keep in arrays on the stack. */
+#define BB_STACK_BYTES 512
+
+/* Since 1970, so that a window means the same in a file. Safe in any context. */
+static inline u64 bb_clock_ns(void)
+{
+	return ktime_get_real_fast_ns();
 }
 
 #else /* userspace */
@@ -36,6 +46,7 @@ static inline bool bb_interrupted(void)
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 typedef uint8_t u8;
 typedef uint32_t u32;
@@ -61,6 +72,13 @@ typedef uint64_t u64;
 		type _c = (a), _d = (b); \
 		_c > _d ? _c : _d;       \
 	})
+
+#define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define smp_store_release(pointer, value) \
+	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+#define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define div64_u64(a, b) ((a) / (b))
 
 #define le32_to_cpu le32toh
 #define le64_to_cpu le64toh
@@ -147,6 +165,16 @@ static inline void cond_resched(void)
 static inline bool bb_interrupted(void)
 {
 	return false;
+}
+
+#define BB_STACK_BYTES 16384
+
+static inline u64 bb_clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
 #endif /* __KERNEL__ */

@@ -1,91 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * After the header and the shapes of any further tables come the segments: each
+ * table that has memory, with counters after it if it has them, and perhaps the
+ * whitelist somewhere in between. An image only ever grows at its end.
+ */
 #include "image.h"
 
-/* The bits of the double 1.0. Positive doubles order as their bits do. */
-#define RATE_ONE 0x3ff0000000000000ULL
+/* The two fields that say which segments there are, read once: they can grow. */
+struct extent {
+	u32 tables;
+	u32 whitelist_after;
+};
 
-static const char *check_bitmap(const struct bitbloom_header *header)
+static struct extent extent_of(const struct bitbloom_header *header)
 {
-	const struct bitbloom_table *table = &header->table;
-	u32 block_size = le32_to_cpu(header->block_size);
-
-	if (header->seed || header->error_rate || table->capacity ||
-	    table->count || table->probes || table->lanes)
-		return "a bitmap must leave the filter's fields zero";
-	if (le64_to_cpu(header->cursor) >= le64_to_cpu(table->bits))
-		return "the cursor must be less than bits";
-	if (block_size &&
-	    (!is_power_of_2(block_size) || block_size > BITBLOOM_MAX_BLOCK_SIZE))
-		return "the block size must be a power of two, up to 1 GiB";
-	if (block_size && le64_to_cpu(table->bits) >> (62 - ilog2(block_size)))
-		return "the blocks must come to less than 2^62 bytes";
-	if (le32_to_cpu(header->flags) & ~BITBLOOM_IMAGE_WRITES_ONLY)
-		return "the header has an unknown flag";
-	if (header->keys &&
-	    (le32_to_cpu(header->keys) != BITBLOOM_KEYS_IPV4 || block_size ||
-	     le64_to_cpu(table->bits) != BIT_ULL(32)))
-		return "a bitmap's keys can only be IPv4, with 2^32 bits and no block size";
-	return NULL;
+	return (struct extent){ le32_to_cpu(READ_ONCE(header->more_allocated)) + 1,
+				le32_to_cpu(READ_ONCE(header->whitelist_after)) };
 }
 
-static const char *check_filter(const struct bitbloom_header *header)
+static u64 table_bytes(const struct bitbloom_header *header, u32 table)
 {
-	if (header->cursor || header->block_size || header->flags)
-		return "a filter must leave the bitmap's fields zero";
-	if (le64_to_cpu(header->error_rate) >= RATE_ONE)
-		return "the error rate must be at least 0 and less than 1";
-	if (le32_to_cpu(header->keys) > BITBLOOM_KEYS_PATH)
-		return "a filter's keys must be bytes, ip or path";
-	return bb_table_check(&header->table);
+	return round_up(le64_to_cpu(bb_shapes(header)[table].bits),
+			BITBLOOM_LINE_BITS) /
+	       8;
 }
 
-static bool levels_valid(const struct bitbloom_header *header)
+/* Where a table starts; for the one after the last, where the image ends. */
+static u64 offset_of(const struct bitbloom_header *header, struct extent extent,
+		     u32 table)
 {
-	u32 keys = le32_to_cpu(header->keys);
+	u32 copies = le32_to_cpu(header->kind) == BITBLOOM_KIND_COUNTING ? 5 : 1;
+	u64 offset = bb_header_size(header);
 
-	if (keys != BITBLOOM_KEYS_IP && keys != BITBLOOM_KEYS_PATH)
-		return !memchr_inv(header->levels, 0, sizeof(header->levels));
-	return le64_to_cpu(header->levels[0][2] | header->levels[1][2]) <= 1;
-}
-
-const char *bb_header_check(const struct bitbloom_header *header)
-{
-	u64 bits = le64_to_cpu(header->table.bits);
-
-	if (header->sequence ||
-	    memchr_inv(header->reserved, 0, sizeof(header->reserved)) ||
-	    memchr_inv(header->table.reserved, 0, sizeof(header->table.reserved)))
-		return "the header's sequence and reserved fields must be zero";
-	if (!levels_valid(header))
-		return "only ip and path keys have levels, and only up to 128";
-	if (!bits || bits > BITBLOOM_MAX_BITS)
-		return "bits must be from 1 to 2^40";
-
-	switch (le32_to_cpu(header->type)) {
-	case BITBLOOM_TYPE_BITMAP:
-		return check_bitmap(header);
-	case BITBLOOM_TYPE_BLOOM:
-		return check_filter(header);
-	default:
-		return "the type must be bitmap or Bloom filter";
-	}
-}
-
-void bb_header_empty(struct bitbloom_header *header)
-{
-	WRITE_ONCE(header->cursor, 0);
-	WRITE_ONCE(header->table.count, 0);
-	memset(header->levels, 0, sizeof(header->levels));
-}
-
-static u64 padded_bits(const struct bitbloom_header *header)
-{
-	return round_up(le64_to_cpu(header->table.bits), BITBLOOM_LINE_BITS);
+	for (u32 i = 0; i < table; i++)
+		offset += copies * table_bytes(header, i);
+	if (extent.whitelist_after && extent.whitelist_after <= table)
+		offset += BB_WHITELIST_SIZE;
+	return offset;
 }
 
 u64 bb_image_size(const struct bitbloom_header *header)
 {
-	return sizeof(*header) + padded_bits(header) / 8;
+	struct extent extent = extent_of(header);
+
+	return offset_of(header, extent, extent.tables);
 }
 
 u64 bb_memory_size(const struct bitbloom_header *header)
@@ -97,46 +55,107 @@ u64 bb_memory_size(const struct bitbloom_header *header)
 	return size;
 }
 
+static void init_table(struct bb_filter *filter, u32 table, void *words)
+{
+	/* Windows share a salt, so that their OR estimates the keys in both. */
+	bb_table_init(&filter->tables[table], &filter->shapes[table], words,
+		      filter->kind == BITBLOOM_KIND_GROW ? table : 0);
+}
+
+static void init_filter(struct bb_image *image, struct extent extent)
+{
+	struct bitbloom_header *header = image->header;
+	struct bb_filter *filter = &image->filter;
+	void *memory = header;
+
+	filter->kind = le32_to_cpu(header->kind);
+	filter->keying = (struct bb_keying){
+		.kind = le32_to_cpu(header->keys),
+		.seed = le32_to_cpu(header->seed),
+		.levels = (unsigned long *)header->levels,
+	};
+	filter->allocated = extent.tables;
+	filter->planned = le32_to_cpu(header->more_tables) + 1;
+	filter->window = le64_to_cpu(header->window_ns);
+	filter->counters = (u8 *)image->words + table_bytes(header, 0);
+	filter->shapes = bb_shapes(header);
+	filter->whitelist = NULL;
+	if (extent.whitelist_after)
+		filter->whitelist = memory +
+				    offset_of(header, extent,
+					      extent.whitelist_after) -
+				    BB_WHITELIST_SIZE;
+	for (u32 table = 0; table < extent.tables; table++)
+		init_table(filter, table,
+			   memory + offset_of(header, extent, table));
+}
+
 void bb_image_init(struct bb_image *image, void *memory)
 {
 	struct bitbloom_header *header = memory;
+	struct extent extent = extent_of(header);
 
 	image->header = header;
-	image->size = bb_image_size(header);
+	image->size = offset_of(header, extent, extent.tables);
 	image->type = le32_to_cpu(header->type);
-	image->words = (unsigned long *)(header + 1);
+	image->words = memory + bb_header_size(header);
 	image->bits = le64_to_cpu(header->table.bits);
 
-	if (image->type == BITBLOOM_TYPE_BITMAP) {
-		image->bitmap.words = image->words;
-		image->bitmap.bits = image->bits;
-		image->bitmap.cursor = &header->cursor;
-		bb_summary_init(&image->bitmap.summary, image->words,
-				image->bits, memory + image->size);
-	} else {
-		image->filter.shape = &header->table;
-		image->filter.keying = (struct bb_keying){
-			.kind = le32_to_cpu(header->keys),
-			.seed = le32_to_cpu(header->seed),
-			.levels = (unsigned long *)header->levels,
-		};
-		bb_table_init(&image->filter.table, &header->table,
-			      image->words, 0);
+	if (image->type == BITBLOOM_TYPE_BLOOM) {
+		init_filter(image, extent);
+		return;
 	}
+	image->bitmap.words = image->words;
+	image->bitmap.bits = image->bits;
+	image->bitmap.cursor = &header->cursor;
+	bb_summary_init(&image->bitmap.summary, image->words, image->bits,
+			memory + image->size);
+}
+
+u64 bb_extended_size(const struct bb_image *image, enum bb_need need)
+{
+	return image->size +
+	       (need == BB_NEED_WHITELIST ?
+			BB_WHITELIST_SIZE :
+			table_bytes(image->header, image->filter.allocated));
+}
+
+void bb_image_extend(struct bb_image *image, void *memory, enum bb_need need)
+{
+	struct bb_filter *filter = &image->filter;
+	u32 tables = filter->allocated;
+	u64 size = bb_extended_size(image, need);
+
+	if (need == BB_NEED_WHITELIST) {
+		/* Zeros before the pointer; readers depend on its address. */
+		smp_store_release(&filter->whitelist, memory + image->size);
+		WRITE_ONCE(image->header->whitelist_after, cpu_to_le32(tables));
+	} else {
+		init_table(filter, tables, memory + image->size);
+		/* Pairs with bb_grow_live(). */
+		smp_store_release(&filter->allocated, tables + 1);
+		WRITE_ONCE(image->header->more_allocated, cpu_to_le32(tables));
+	}
+	image->size = size;
 }
 
 const char *bb_image_check(const struct bb_image *image)
 {
-	u64 end = padded_bits(image->header);
+	u64 end = 8 * table_bytes(image->header, 0);
 
 	if (bb_find_bit(image->words, image->bits, end, true) < end)
 		return "a bit past the end is set";
+	if (image->type == BITBLOOM_TYPE_BLOOM && image->filter.whitelist)
+		return bb_whitelist_check(image->filter.whitelist);
 	return NULL;
 }
 
-void bb_image_zero(struct bb_image *image)
+void bb_image_flush(struct bb_image *image, void *memory)
 {
-	bb_zero_bits(image->words, image->bits);
+	size_t start = bb_header_size(image->header);
+
+	bb_header_empty(image->header);
+	bb_zero_bits(memory + start, 8 * (image->size - start));
 	if (image->type == BITBLOOM_TYPE_BITMAP)
 		bb_summary_stale(&image->bitmap.summary, 0, image->bits);
 }

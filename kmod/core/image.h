@@ -15,7 +15,7 @@
  * @header: its start
  * @size: in bytes
  * @type: enum bitbloom_type
- * @words: its bits
+ * @words: the bits of its first table
  * @bits: how many
  * @bitmap: for BITBLOOM_TYPE_BITMAP
  * @filter: for BITBLOOM_TYPE_BLOOM
@@ -31,6 +31,26 @@ struct bb_image {
 		struct bb_filter filter;
 	};
 };
+
+/* A header with room for the shapes of every table. */
+struct bb_plan {
+	struct bitbloom_header header;
+	struct bitbloom_table more[BITBLOOM_MAX_TABLES - 1];
+};
+
+static inline struct bitbloom_table *bb_shapes(const struct bitbloom_header *header)
+{
+	return (void *)header + offsetof(struct bitbloom_header, table);
+}
+
+/* With those shapes. At most a struct bb_plan, even before it is checked. */
+static inline size_t bb_header_size(const struct bitbloom_header *header)
+{
+	u32 more = min_t(u32, le32_to_cpu(header->more_tables),
+			 BITBLOOM_MAX_TABLES - 1);
+
+	return sizeof(*header) + more * sizeof(header->table);
+}
 
 /* Why this header is not valid, or NULL. Check before anything below. */
 const char *bb_header_check(const struct bitbloom_header *header);
@@ -52,7 +72,14 @@ void bb_image_init(struct bb_image *image, void *memory);
 /* Why the bits that were loaded after the header are not valid, or NULL. */
 const char *bb_image_check(const struct bb_image *image);
 
-/* Clear every bit: with bb_header_empty() before it, a flush. May sleep. */
-void bb_image_zero(struct bb_image *image);
+/*
+ * Give a filter the table or the whitelist that it needs. @memory shows the same
+ * image, and zeros after it up to the extended size; the old address stays good.
+ */
+u64 bb_extended_size(const struct bb_image *image, enum bb_need need);
+void bb_image_extend(struct bb_image *image, void *memory, enum bb_need need);
+
+/* Empty the object, which is all at @memory. This is a write, and may sleep. */
+void bb_image_flush(struct bb_image *image, void *memory);
 
 #endif /* BB_IMAGE_H */

@@ -88,7 +88,7 @@ static u64 extend(u64 chain, const u8 *end, u32 size, u32 seed)
 static bool is_directory(const u8 *path, size_t size)
 {
 	return path[size - 1] == '/' ||
-	       (path[size - 1] == '.' && path[size - 2] == '/');
+	       (size > 1 && path[size - 1] == '.' && path[size - 2] == '/');
 }
 
 static u32 path_depth(const u8 *at, const u8 *end)
@@ -186,10 +186,12 @@ u64 bb_entry_digest(const struct bb_keying *keying, const void *key, size_t size
 	return chain + (is_directory(key, size) ? DIRECTORY_TAG : FILE_TAG);
 }
 
-static void use_level(const struct bb_keying *keying, u32 bit)
+/* The bound again, since a BPF program's key can change after it was checked. */
+static void use_level(const struct bb_keying *keying, u32 set, u32 level)
 {
-	if (!bb_test_bit(keying->levels, bit))
-		bb_set_bit(keying->levels, bit);
+	if (level <= BITBLOOM_MAX_LEVEL &&
+	    !bb_test_bit(keying->levels, set + level))
+		bb_set_bit(keying->levels, set + level);
 }
 
 void bb_note_entry(const struct bb_keying *keying, const void *key, size_t size)
@@ -197,15 +199,18 @@ void bb_note_entry(const struct bb_keying *keying, const void *key, size_t size)
 	const struct bitbloom_prefix *prefix = key;
 
 	if (keying->kind == BITBLOOM_KEYS_PATH) {
-		use_level(keying, (is_directory(key, size) ? BB_DIRECTORY_LEVELS :
-							     BB_FILE_LEVELS) +
-					  path_depth(key, key + size));
+		use_level(keying,
+			  is_directory(key, size) ? BB_DIRECTORY_LEVELS :
+						    BB_FILE_LEVELS,
+			  path_depth(key, key + size));
 	} else if (keying->kind == BITBLOOM_KEYS_IP) {
 		/* Kept apart, so that neither family pays for the other's lengths. */
 		if (!within_ipv4(prefix))
-			use_level(keying, BB_IPV6_LEVELS + prefix->length);
+			use_level(keying, BB_IPV6_LEVELS,
+				  READ_ONCE(prefix->length));
 		if (overlaps_ipv4(prefix))
-			use_level(keying, BB_IPV4_LEVELS + prefix->length);
+			use_level(keying, BB_IPV4_LEVELS,
+				  READ_ONCE(prefix->length));
 	}
 }
 

@@ -72,7 +72,6 @@ void bb_table_init(struct bb_table *table, const struct bitbloom_table *shape,
 
 const char *bb_table_check(const struct bitbloom_table *shape)
 {
-	u64 capacity = le64_to_cpu(shape->capacity);
 	u32 probes = le32_to_cpu(shape->probes);
 	u32 lanes = le32_to_cpu(shape->lanes);
 
@@ -82,7 +81,5 @@ const char *bb_table_check(const struct bitbloom_table *shape)
 		return "lanes must be 1, 2, 4 or 8";
 	if (lanes > 1 && le64_to_cpu(shape->bits) % BITBLOOM_LINE_BITS)
 		return "with several lanes, bits must be a multiple of 512";
-	if (capacity && le64_to_cpu(shape->count) > capacity)
-		return "count must not exceed capacity";
 	return NULL;
 }

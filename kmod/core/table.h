@@ -78,13 +78,20 @@ static __always_inline u64 bb_line_start(struct bb_lanes lanes, u64 line)
 	return line * lanes.count << lanes.shift;
 }
 
+/* The probe's bit, counted from the start of this lane. */
+static __always_inline u64 bb_lane_offset(struct bb_lanes lanes,
+					  struct bb_probe probe, u32 lane)
+{
+	return probe.pattern >> (BB_PATTERN_SKIP + lane * lanes.shift) &
+	       (BIT_ULL(lanes.shift) - 1);
+}
+
 static __always_inline bool bb_probe_line(unsigned long *words,
 					  struct bb_lanes lanes,
 					  struct bb_probe probe,
 					  enum bb_probing how)
 {
 	u64 start = bb_line_start(lanes, probe.line);
-	u64 pattern = probe.pattern >> BB_PATTERN_SKIP;
 	bool found = true;
 
 	words += start / BITS_PER_LONG;
@@ -94,7 +101,7 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 		unsigned long *word = words + first / BITS_PER_LONG;
 		/* Within a lane, so small enough for the kernel's own calls. */
 		unsigned long bit = (first % BITS_PER_LONG +
-				     (pattern & (BIT_ULL(lanes.shift) - 1))) ^
+				     bb_lane_offset(lanes, probe, lane)) ^
 				    BB_BYTE_FLIP % BITS_PER_LONG;
 		bool set = test_bit(bit, word);
 
@@ -103,7 +110,6 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 		if (!set && how == BB_PROBE_ADD)
 			set_bit(bit, word);
 		found &= set;
-		pattern >>= lanes.shift;
 	}
 	return found;
 }

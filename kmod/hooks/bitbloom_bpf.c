@@ -12,6 +12,7 @@
 #include <linux/btf_ids.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/rcupdate_trace.h>
 #include <linux/uaccess.h>
 
 /* Kernels before 6.9 spell these another way, or not at all. */
@@ -37,19 +38,18 @@ static u32 generation;
 
 typedef int operation(struct bitbloom *hold, const void *key, size_t size);
 
+/* A program runs under RCU or, if it can sleep, under RCU Tasks Trace. */
 static __always_inline int call(operation *function, u32 id, const void *key,
 				u32 size)
 {
-	struct slot *slot;
-	int result = -ENOENT;
+	struct slot *slot =
+		rcu_dereference_check(slots[id % SLOTS],
+				      rcu_read_lock_any_held() ||
+					      rcu_read_lock_trace_held());
 
-	/* Sleepable programs are not in an RCU section of their own. */
-	rcu_read_lock();
-	slot = rcu_dereference(slots[id % SLOTS]);
-	if (slot && slot->id == id)
-		result = key ? function(slot->hold, key, size) : -EINVAL;
-	rcu_read_unlock();
-	return result;
+	if (!slot || slot->id != id)
+		return -ENOENT;
+	return key ? function(slot->hold, key, size) : -EINVAL;
 }
 
 #define KFUNC(name)                                                \
@@ -160,6 +160,7 @@ static int slot_release(struct inode *inode, struct file *file)
 	RCU_INIT_POINTER(slots[slot->id % SLOTS], NULL);
 	mutex_unlock(&slots_lock);
 	synchronize_rcu();
+	synchronize_rcu_tasks_trace();
 	bitbloom_put(slot->hold);
 	kfree(slot);
 	return 0;

@@ -79,6 +79,10 @@ static int tracker_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 		ti->error = "Expected: <device> <bitmap name> used|changes";
 		return -EINVAL;
 	}
+	if (ti->begin) {
+		ti->error = "The target must start at sector 0";
+		return -EINVAL;
+	}
 	tracker = kzalloc(sizeof(*tracker), GFP_KERNEL);
 	if (!tracker)
 		return -ENOMEM;

@@ -147,8 +147,7 @@ TEST_F(bitmap, flush_frees_every_block)
 
 	ASSERT_EQ(0, bb_alloc(self->map, &all, &start));
 	ASSERT_EQ(-ENOSPC, bb_alloc(self->map, &all, &start));
-	bb_header_empty(self->image.header);
-	bb_image_zero(&self->image);
+	bb_image_flush(&self->image, self->image.header);
 	ASSERT_EQ(0, bb_alloc(self->map, &all, &start));
 	ASSERT_EQ(model_alloc(&self->model, &all), start);
 }

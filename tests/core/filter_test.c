@@ -148,7 +148,7 @@ TEST_F(filter, stops_at_the_first_new_key_past_capacity)
 	     (fresh += !model_add(model, variant, self->digests[expected])) <=
 	     1000;)
 		expected++;
-	filter->shape->capacity = cpu_to_le64(1000);
+	filter->shapes->capacity = cpu_to_le64(1000);
 	ASSERT_EQ(expected, bb_filter_add(filter, &bb_scalar_ops, self->digests,
 					  KEYS, self->found));
 
@@ -157,7 +157,7 @@ TEST_F(filter, stops_at_the_first_new_key_past_capacity)
 					  KEYS, self->found));
 	bb_count_bits(self->image.words, variant->bits, &after);
 	EXPECT_EQ(before, after);
-	EXPECT_EQ(1000, le64_to_cpu(filter->shape->count));
+	EXPECT_EQ(1000, le64_to_cpu(filter->shapes->count));
 	free(model);
 }
 

@@ -66,6 +66,47 @@ static void check_addresses(struct __test_metadata *_metadata,
 	EXPECT_EQ(0, bitbloom_destroy("seen"));
 }
 
+/* The program cannot sleep, so all growing and recycling is the worker's. */
+static void check_upkeep(struct __test_metadata *_metadata,
+			 struct bpf_object *object,
+			 struct bitbloom_bloom_spec spec)
+{
+	struct bitbloom_shape shape;
+	struct bitbloom *filter;
+	uint32_t id;
+	int hold;
+
+	ASSERT_EQ(0, bitbloom_bloom_create("seen", &spec, 0, &filter));
+	hold = bitbloom_bpf_hold("seen", BITBLOOM_WRITE, &id);
+	for (uint64_t round = 0; round < 60; round++) {
+		struct job job = { round * JOB_KEYS, id, ADD_KEY };
+		uint64_t last = JOB_KEY(job.first + JOB_KEYS - 1);
+
+		ASSERT_EQ(0, run_job(object, "in_xdp", job));
+		job.work = TEST_KEY;
+		ASSERT_EQ(ALL(1), run_job(object, "in_xdp", job));
+		ASSERT_EQ(1, bitbloom_bloom_test(filter, &last, 8));
+		usleep(50000);
+	}
+	EXPECT_EQ(spec.window_ns ? 0 : ALL(1),
+		  run_job(object, "in_tc", (struct job){ 0, id, TEST_KEY }));
+	ASSERT_EQ(0, bitbloom_shape(filter, &shape));
+	EXPECT_GT(shape.tables, spec.window_ns ? 0 : 2);
+
+	/* A whitelist holds for programs too. */
+	ASSERT_EQ(0, bitbloom_bloom_exclude_keys(
+			     filter,
+			     &(struct bitbloom_key){
+				     &(uint64_t){ JOB_KEY(59 * JOB_KEYS) }, 8 },
+			     1, NULL, NULL));
+	EXPECT_EQ(JOB_KEYS - 1,
+		  run_job(object, "in_xdp",
+			  (struct job){ 59 * JOB_KEYS, id, TEST_KEY }));
+	close(hold);
+	bitbloom_close(filter);
+	EXPECT_EQ(0, bitbloom_destroy("seen"));
+}
+
 TEST(kfuncs_work_or_say_why_not)
 {
 	struct utsname kernel;
@@ -87,6 +128,13 @@ TEST(kfuncs_work_or_say_why_not)
 	check_bytes(_metadata, object, "in_tc");
 	check_addresses(_metadata, object, false);
 	check_addresses(_metadata, object, true);
+	check_upkeep(_metadata, object,
+		     (struct bitbloom_bloom_spec){ 1000, 1e-9,
+						   .kind = BITBLOOM_KIND_GROW });
+	check_upkeep(_metadata, object,
+		     (struct bitbloom_bloom_spec){ 10000, 1e-9,
+						   .kind = BITBLOOM_KIND_WINDOW,
+						   .window_ns = 600000000 });
 }
 
 TEST_HARNESS_MAIN

@@ -43,6 +43,8 @@ COMMAND(ALLOC, alloc, -EBADFD);
 COMMAND(FREE, free, -EBADFD);
 COMMAND(ADD_KEYS, keys, -EBADFD);
 COMMAND(TEST_KEYS, keys, -EBADFD);
+COMMAND(REMOVE_KEYS, keys, -EBADFD);
+COMMAND(EXCLUDE_KEYS, keys, -EBADFD);
 
 FIXTURE_SETUP(command)
 {
@@ -132,7 +134,7 @@ TEST(malformed_headers)
 		       "2^62");
 	EXPECT_REFUSED(bitmap_of(9), flags, htole32(2), "flag");
 	EXPECT_REFUSED(bitmap_of(9), reserved[0], 1, "reserved");
-	EXPECT_REFUSED(bitmap_of(9), table.reserved[3], 1, "reserved");
+	EXPECT_REFUSED(bitmap_of(9), table.reserved[1], 1, "reserved");
 	EXPECT_REFUSED(filter_of(9, 0), table.probes, 0, "probes");
 	EXPECT_REFUSED(filter_of(9, 0), table.probes, htole32(65), "probes");
 	EXPECT_REFUSED(filter_of(9, 0), table.lanes, htole32(3), "lanes");
@@ -140,6 +142,15 @@ TEST(malformed_headers)
 	EXPECT_REFUSED(filter_of(9, 0), table.bits, htole64(513), "512");
 	EXPECT_REFUSED(filter_of(9, 0), table.count, htole64(10), "capacity");
 	EXPECT_REFUSED(filter_of(9, 0), error_rate, -1, "rate");
+	EXPECT_REFUSED(filter_of(9, 0), kind, htole32(4), "kind");
+	EXPECT_REFUSED(filter_of(9, 0), kind, htole32(BITBLOOM_KIND_WINDOW),
+		       "window");
+	EXPECT_REFUSED(filter_of(9, 0), kind, htole32(BITBLOOM_KIND_COUNTING),
+		       "full_at");
+	EXPECT_REFUSED(filter_of(9, 0), more_tables, -1, "cover the header");
+	EXPECT_REFUSED(filter_of(9, 0), more_allocated, htole32(1), "tables");
+	EXPECT_REFUSED(filter_of(9, 0), whitelist_after, htole32(2), "whitelist");
+	EXPECT_REFUSED(filter_of(9, 0), levels[0][0], 1, "levels");
 }
 
 TEST(malformed_images)

@@ -49,6 +49,11 @@ field() {
 	bitbloom info --json "$1" | jq -r ".$2"
 }
 
+# recipe PAGE NAME: the commands that follow that marker in the manual
+recipe() {
+	sed -n "/<!-- $2 -->/,/^\`\`\`\$/p" "$TOP/docs/$1.md" | sed '1,2d;$d' | grep .
+}
+
 run_one() (
 	set -eEo pipefail
 	trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR

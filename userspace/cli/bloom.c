@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* bloom add and bloom test. */
+/* The bloom verbs that take keys. */
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "bloom.h"
@@ -33,16 +34,13 @@ static struct entries entries_for(struct bitbloom *filter)
 	return (struct entries){ .kind = shape.keys_are };
 }
 
-static void blame(struct input *input, size_t item, int err)
+static void blame(struct input *input, size_t item, int err, const char *remedy)
 {
 	if (err == -EILSEQ)
 		input_reject(input, item, bitbloom_last_error(), "");
 	else
 		input_fail(input, input->lines[item], "%s%s",
-			   bitbloom_last_error(),
-			   err == -ENOSPC ?
-				   " (make one with a larger --capacity)" :
-				   "");
+			   bitbloom_last_error(), remedy);
 }
 
 static void refuse_prefixes(struct input *input)
@@ -82,7 +80,10 @@ void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally)
 			    &tally->fresh);
 		tally->keys += done;
 		if (err)
-			blame(input, done, err);
+			blame(input, done, err,
+			      err == -ENOSPC ?
+				      " (make one with a larger --capacity, or with --grow)" :
+				      "");
 		else if (tally->refuse_prefixes)
 			refuse_prefixes(input);
 	}
@@ -138,8 +139,79 @@ int run_bloom_test(const struct command *command)
 		select_keys(input, entries.found, done, !given(command, INVERT),
 			    !given(command, COUNT), &selected);
 		if (err)
-			blame(input, done, err);
+			blame(input, done, err, "");
 	}
 	free_entries(&entries);
 	return finish_testing(command, filter, input, &selected);
+}
+
+#define ABSENT_NAMED 10
+
+/* Count the keys that were not there to remove, and name the first few. */
+static void report_absent(const struct input *input, const uint8_t *found,
+			  size_t count, uint64_t *absent)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!found[i] && ++*absent <= ABSENT_NAMED)
+			complain("'%.*s' is absent, and so was not removed",
+				 (int)input->items[i].size,
+				 (const char *)input->items[i].data);
+}
+
+static int change_keys(const struct command *command, bool remove)
+{
+	struct bitbloom_shape shape;
+	struct bitbloom *filter = open_typed(command->arguments[0],
+					     BITBLOOM_WRITE,
+					     BITBLOOM_TYPE_BLOOM, &shape);
+	struct entries entries = { .kind = shape.keys_are };
+	uint64_t total = 0, absent = 0;
+	struct json_object *report;
+	struct input *input;
+
+	if (remove && shape.kind != BITBLOOM_KIND_COUNTING)
+		die("%s cannot forget a key; only a filter made with --counting can",
+		    command->arguments[0]);
+	input = input_from_arguments(command->arguments + 1,
+				     key_terminator(command));
+	input_catch_signals();
+	while (next_entries(input, &entries)) {
+		size_t done;
+		int err = (remove ? bitbloom_bloom_remove_keys :
+				    bitbloom_bloom_exclude_keys)(filter,
+								 entries.keys,
+								 entries.count,
+								 entries.found,
+								 &done);
+
+		done = fold_results(&entries, done);
+		total += done;
+		if (remove)
+			report_absent(input, entries.found, done, &absent);
+		if (err)
+			blame(input, done, err, "");
+	}
+	free_entries(&entries);
+	finish_changing(filter, input, total - absent, "key",
+			remove ? "removed" : "excluded");
+	if (absent > ABSENT_NAMED)
+		complain("%" PRIu64 " keys in all were absent", absent);
+	if (given(command, JSON)) {
+		report = json_object_new_object();
+		json_add_number(report, "keys", total - absent);
+		if (remove)
+			json_add_number(report, "absent", absent);
+		print_json(report);
+	}
+	return absent ? EXIT_NONE_SELECTED : EXIT_DONE;
+}
+
+int run_bloom_remove(const struct command *command)
+{
+	return change_keys(command, true);
+}
+
+int run_bloom_exclude(const struct command *command)
+{
+	return change_keys(command, false);
 }

@@ -11,6 +11,7 @@
 
 #define TEXTBOOK (OPTION(BITS) | OPTION(HASHES))
 #define SIZED (OPTION(CAPACITY) | OPTION(ERROR_RATE))
+#define KINDS (OPTION(GROW) | OPTION(COUNTING) | OPTION(WINDOW))
 
 static enum bitbloom_keys parse_keys(const char *name)
 {
@@ -20,18 +21,37 @@ static enum bitbloom_keys parse_keys(const char *name)
 	die("a filter's --keys must be bytes, ip or path, not '%s'", name);
 }
 
+static void parse_kind(const struct command *command,
+		       struct bitbloom_bloom_spec *spec)
+{
+	refuse_together(command, OPTION(GROW), OPTION(COUNTING) | OPTION(WINDOW),
+			"a filter is of one kind");
+	refuse_together(command, OPTION(COUNTING), OPTION(WINDOW),
+			"a filter is of one kind");
+	if (given(command, GROW))
+		spec->kind = BITBLOOM_KIND_GROW;
+	if (given(command, COUNTING))
+		spec->kind = BITBLOOM_KIND_COUNTING;
+	if (given(command, WINDOW)) {
+		spec->kind = BITBLOOM_KIND_WINDOW;
+		spec->window_ns = parse_nanoseconds("--window",
+						    command->value[OPT_WINDOW]);
+	}
+}
+
 static struct bitbloom_bloom_spec parse_spec(const struct command *command)
 {
 	struct bitbloom_bloom_spec spec = { .has_seed = given(command, SEED) };
 	const char *const *value = command->value;
 
 	refuse_together(command, OPTION(LIKE),
-			TEXTBOOK | SIZED | OPTION(SEED) | OPTION(KEYS),
+			TEXTBOOK | SIZED | KINDS | OPTION(SEED) | OPTION(KEYS),
 			"--like takes all of that from the other filter");
-	refuse_together(command, TEXTBOOK, SIZED,
+	refuse_together(command, TEXTBOOK, SIZED | KINDS,
 			"a textbook filter has no capacity and promises no rate");
 	if (given(command, BITS) != given(command, HASHES))
 		die("a textbook filter needs both --bits M and --hashes K");
+	parse_kind(command, &spec);
 	spec.keys = parse_keys(value[OPT_KEYS] ?: "bytes");
 	if (given(command, CAPACITY))
 		spec.capacity = parse_number("--capacity", value[OPT_CAPACITY],
@@ -98,15 +118,14 @@ static FILE *count_keys(const char *path, char terminator,
 	struct input *input = input_from_path(path, terminator);
 	bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
 	FILE *spool = input->regular && !standard ? NULL : open_spool();
-	struct entries entries = { .kind = spec->keys };
 	uint64_t line = 0;
 
-	while (next_entries(input, &entries)) {
-		size_t items = spec->keys == BITBLOOM_KEYS_IP ? entries.items :
-								input->count;
-
-		spec->capacity += entries.count;
-		for (size_t i = 0; spool && i < items; i++) {
+	while (input_next(input)) {
+		for (size_t i = 0; i < input->count; i++) {
+			spec->capacity += entries_in(spec->keys,
+						     &input->items[i]);
+			if (!spool)
+				continue;
 			/* Empty records keep the line numbers for messages. */
 			while (++line < input->lines[i])
 				putc_unlocked('\0', spool);
@@ -119,7 +138,6 @@ static FILE *count_keys(const char *path, char terminator,
 	}
 	if (spool && (ferror(spool) || fseek(spool, 0, SEEK_SET)))
 		die("cannot keep the keys while counting them; set TMPDIR, or give --capacity");
-	free_entries(&entries);
 	end_source(input);
 	return spool;
 }
@@ -175,8 +193,8 @@ int run_bloom_create(const struct command *command)
 
 	if (given(command, FROM))
 		return create_from(command, &spec, !has_size);
-	if (!has_size)
-		die("give the filter's size: --capacity N, --from FILE, --like OBJ, or --bits M --hashes K");
+	if (!has_size && !given(command, GROW))
+		die("give the filter's size: --capacity N, --grow, --from FILE, --like OBJ, or --bits M --hashes K");
 	return check(bitbloom_close(
 		create_filter(command, command->arguments[0], &spec)));
 }

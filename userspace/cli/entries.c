@@ -91,6 +91,20 @@ size_t fold_results(struct entries *entries, size_t done)
 	return item;
 }
 
+size_t entries_in(enum bitbloom_keys kind, const struct bitbloom_key *line)
+{
+	struct bitbloom_prefix prefixes[BITBLOOM_MAX_PREFIXES];
+	const char *text = line->data;
+	int count;
+
+	/* Only a range or a comment makes other than one, so most need no parsing. */
+	if (kind != BITBLOOM_KEYS_IP ||
+	    (isxdigit((unsigned char)*text) && !memchr(text, '-', line->size)))
+		return 1;
+	count = bitbloom_parse_addresses(text, line->size, prefixes);
+	return count > 0 ? count : 0;
+}
+
 void free_entries(struct entries *entries)
 {
 	free(entries->found);

@@ -37,6 +37,9 @@ bool next_entries(struct input *input, struct entries *entries);
  */
 size_t fold_results(struct entries *entries, size_t done);
 
+/* How many keys a line makes, if it is valid. */
+size_t entries_in(enum bitbloom_keys kind, const struct bitbloom_key *line);
+
 void free_entries(struct entries *entries);
 
 #endif /* ENTRIES_H */

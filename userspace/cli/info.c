@@ -64,8 +64,20 @@ int run_list(const struct command *command)
 static void describe_filter(struct json_object *report,
 			    const struct bitbloom_info *info)
 {
+	static const char *const kinds[] = { "plain", "grow", "counting",
+					     "window" };
 	const struct bitbloom_shape *shape = &info->shape;
+	uint64_t room = shape->capacity > shape->keys ?
+				shape->capacity - shape->keys :
+				0;
 
+	json_object_object_add(report, "fill",
+			       json_real((double)info->bits_set / shape->bits, 4));
+	json_object_object_add(report, "kind",
+			       json_object_new_string(kinds[shape->kind]));
+	if (shape->window_ns)
+		json_object_object_add(report, "window_seconds",
+				       json_real(shape->window_ns / 1e9, 15));
 	/* A textbook filter promises neither. */
 	json_object_object_add(report, "capacity",
 			       shape->capacity ?
@@ -79,6 +91,13 @@ static void describe_filter(struct json_object *report,
 	json_add_number(report, "estimated_keys", info->estimated_keys);
 	json_object_object_add(report, "current_error_rate",
 			       json_real(info->current_error_rate, 4));
+	json_object_object_add(report, "room",
+			       shape->capacity && shape->kind !=
+							  BITBLOOM_KIND_GROW ?
+				       json_object_new_uint64(room) :
+				       NULL);
+	json_add_number(report, "excluded", shape->excluded);
+	json_add_number(report, "tables", shape->tables);
 	json_add_number(report, "hashes", shape->hashes);
 	json_add_number(report, "cache_lines_per_key", shape->probes);
 	json_add_number(report, "seed", shape->seed);

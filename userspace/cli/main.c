@@ -39,6 +39,8 @@ static const struct verb verbs[] = {
 	  "Create OUT from the blocks only in A" },
 	{ "xor", run_xor, "OUT A B...", 3, MANY, OPTION(FORCE),
 	  "Create OUT from the blocks that differ\vWith more than two inputs: those set in an odd number of them." },
+	{ "compare", run_compare, "A B", 2, 2, 0,
+	  "Show how much two objects overlap\vSizes are exact for bitmaps, and estimates for filters." },
 
 	{ "bitmap create", run_bitmap_create, "OBJ --bits N", 1, 1,
 	  OPTION(BITS) | OPTION(KEYS) | OPTION(BLOCK_SIZE) | OPTION(FORCE),
@@ -61,12 +63,17 @@ static const struct verb verbs[] = {
 
 	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
 	  OPTION(CAPACITY) | OPTION(FROM) | OPTION(ERROR_RATE) | OPTION(SEED) | OPTION(LIKE) |
-	  OPTION(BITS) | OPTION(HASHES) | OPTION(KEYS) | OPTION(ZERO) | OPTION(FORCE),
-	  "Make a Bloom filter\vGive its size with --capacity, --like, or --bits and --hashes. With --from alone, the capacity is the number of keys in the files." },
+	  OPTION(BITS) | OPTION(HASHES) | OPTION(KEYS) | OPTION(GROW) | OPTION(COUNTING) |
+	  OPTION(WINDOW) | OPTION(ZERO) | OPTION(FORCE),
+	  "Make a Bloom filter\vGive its size with --capacity, --grow, --like, or --bits and --hashes. With --from alone, the capacity is the number of keys in the files." },
 	{ "bloom add", run_bloom_add, "OBJ [KEY...]", 1, MANY, OPTION(NEW) | OPTION(ZERO),
 	  "Add keys\v" KEYS_HELP " A full filter refuses new keys and keeps the rest." },
 	{ "bloom test", run_bloom_test, "OBJ [KEY...]", 1, MANY, SELECTING | OPTION(ZERO),
 	  "Print the keys that may be present\v" KEYS_HELP },
+	{ "bloom remove", run_bloom_remove, "OBJ [KEY...]", 1, MANY, OPTION(ZERO),
+	  "Undo an add, in a --counting filter\v" KEYS_HELP " Remove only keys that were added. Those that are absent are reported, and make the exit status 1." },
+	{ "bloom exclude", run_bloom_exclude, "OBJ [KEY...]", 1, MANY, OPTION(ZERO),
+	  "Make known false positives absent\v" KEYS_HELP " Adding a key makes it present again." },
 
 	{ "disk import", run_disk_import, "OBJ IMAGE", 2, 2, OPTION(OFFSET) | OPTION(FORCE),
 	  "Read an ext2, ext3 or ext4 block bitmap\vIMAGE is a file or a device, and is only read. Bit N of OBJ is set if block N is in use." },

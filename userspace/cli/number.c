@@ -133,3 +133,27 @@ double parse_rate(const char *name, const char *value)
 		    name, BITBLOOM_MIN_ERROR_RATE, value);
 	return rate;
 }
+
+uint64_t parse_nanoseconds(const char *name, const char *value)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = { { "ms", 1e-3 },
+		      { "s", 1 },
+		      { "m", 60 },
+		      { "h", 3600 },
+		      { "d", 86400 } };
+	char *unit;
+	double amount = strtod(value, &unit);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		double seconds = amount * units[i].seconds;
+
+		if (!strcmp(unit, units[i].name) && seconds >= 1e-3 &&
+		    seconds <= 3650 * 86400.0)
+			return seconds * 1e9 + 0.5;
+	}
+	die("%s must be from 1ms to 3650d, with its unit, such as 30s, 10m, 12h or 7d; not '%s'",
+	    name, value);
+}

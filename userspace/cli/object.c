@@ -71,7 +71,7 @@ static const char *combining_remedy(int err)
 	if (err == -EOVERFLOW)
 		return "; make the inputs with a --capacity that holds them all";
 	if (err == -ENOTSUP)
-		return "; to find the keys that it lacks, use 'bloom test -v'";
+		return "; use 'compare' for the size of the difference, and 'bloom test -v' for the keys that it lacks";
 	if (err == -EMEDIUMTYPE)
 		return "; make bitmaps with the same --bits and --block-size, and filters with 'bloom create --like'";
 	return remedy_for(err);
@@ -85,8 +85,11 @@ static int combine(const struct command *command, enum bitbloom_operator how)
 	err = bitbloom_combine_into(command->arguments[0], create_flags(command),
 				    how, (const char **)command->arguments + 1,
 				    command->count - 1);
-	if (err)
+	if (err < 0)
 		die("%s%s", bitbloom_last_error(), combining_remedy(err));
+	if (err)
+		complain("the result has no whitelist: %d excluded key%s may test present in it",
+			 err, PLURAL(err));
 	return EXIT_DONE;
 }
 
@@ -108,4 +111,30 @@ int run_subtract(const struct command *command)
 int run_xor(const struct command *command)
 {
 	return combine(command, BITBLOOM_XOR);
+}
+
+int run_compare(const struct command *command)
+{
+	struct bitbloom *a = open_object(command->arguments[0], 0),
+			*b = open_object(command->arguments[1], 0);
+	struct bitbloom_comparison sizes;
+	struct bitbloom_shape shape;
+	struct json_object *report;
+	int err = bitbloom_compare(a, b, &sizes) ?: bitbloom_shape(a, &shape);
+
+	if (err)
+		die("%s%s", bitbloom_last_error(), combining_remedy(err));
+	report = json_object_new_object();
+	json_add_number(report, "a", sizes.a);
+	json_add_number(report, "b", sizes.b);
+	json_add_number(report, "union", sizes.either);
+	json_add_number(report, "intersection", sizes.both);
+	json_add_number(report, "only_a", sizes.only_a);
+	json_add_number(report, "only_b", sizes.only_b);
+	json_object_object_add(report, "exact",
+			       json_object_new_boolean(shape.type ==
+						       BITBLOOM_TYPE_BITMAP));
+	print_report(given(command, JSON), report);
+	bitbloom_close(a);
+	return check(bitbloom_close(b));
 }

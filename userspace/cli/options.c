@@ -65,6 +65,12 @@ static const struct argp_option all_options[OPTION_IDS] = {
 			  .doc = "Start empty, and count discards as writes" },
 	[OPT_KEYS] = { "keys", 0, "KIND",
 		       .doc = "For a filter: bytes (the default), ip or path. For a bitmap: ipv4" },
+	[OPT_GROW] = { "grow", 0, NULL,
+		       .doc = "Grow without limit; --capacity is then the first size (default 100k)" },
+	[OPT_COUNTING] = { "counting", 0, NULL,
+			   .doc = "Keep counters, so that keys can be removed" },
+	[OPT_WINDOW] = { "window", 0, "DURATION",
+			 .doc = "Forget a key between one and two of these after its last add: 30s, 10m, 12h, 7d" },
 };
 
 static int key_of(enum option_id id)

@@ -39,6 +39,9 @@ enum option_id {
 	OPT_APPLY,
 	OPT_CHANGES,
 	OPT_KEYS,
+	OPT_GROW,
+	OPT_COUNTING,
+	OPT_WINDOW,
 	OPTION_IDS
 };
 

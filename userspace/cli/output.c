@@ -121,7 +121,8 @@ void print_report(bool json, struct json_object *report)
 		return;
 	}
 	json_object_object_foreach(report, name, value) {
-		const char *text = value ? json_object_get_string(value) : "none";
+		const char *text = value ? json_object_get_string(value) :
+					   "unlimited";
 
 		for (const char *letter = name; *letter; letter++)
 			putchar(*letter == '_' ? ' ' : *letter);

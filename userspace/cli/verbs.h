@@ -19,6 +19,7 @@ int run_union(const struct command *command);
 int run_intersect(const struct command *command);
 int run_subtract(const struct command *command);
 int run_xor(const struct command *command);
+int run_compare(const struct command *command);
 
 int run_bitmap_create(const struct command *command);
 int run_bitmap_set(const struct command *command);
@@ -40,6 +41,8 @@ int run_disk_untrack(const struct command *command);
 int run_bloom_create(const struct command *command);
 int run_bloom_add(const struct command *command);
 int run_bloom_test(const struct command *command);
+int run_bloom_remove(const struct command *command);
+int run_bloom_exclude(const struct command *command);
 
 /* The names of enum bitbloom_keys. */
 extern const char *const key_kinds[4];

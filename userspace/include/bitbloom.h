@@ -48,6 +48,7 @@ struct bitbloom;
 /* For addresses and paths, where a false positive may drop or deny something. */
 #define BITBLOOM_DEFAULT_COVER_RATE 1e-6
 #define BITBLOOM_MIN_ERROR_RATE 1e-15
+#define BITBLOOM_DEFAULT_FIRST_CAPACITY 100000
 
 const char *bitbloom_version(void);
 
@@ -114,13 +115,18 @@ int bitbloom_list(unsigned int flags,
  * struct bitbloom_shape - what is known of an object without reading its bits
  * @type: bitmap or Bloom filter
  * @keys_are: what its keys mean
+ * @kind: of filter
+ * @window_ns: of a window filter
+ * @tables: that lookups read
+ * @excluded: keys in its whitelist
  * @bits: how many it has
  * @bytes: of memory, with a bitmap's summary. The kernel rounds up to pages.
  * @cursor: where next fit starts
  * @block_size: bytes that a bit stands for, or 0
  * @writes_only: see BITBLOOM_IMAGE_WRITES_ONLY
- * @capacity: keys that it takes; 0 for a textbook filter
- * @keys: that were new when added
+ * @capacity: keys that it takes, in each window or before it grows again; 0 for
+ *	a textbook filter
+ * @keys: that use that up; an estimate for a counting filter
  * @error_rate: promised; 0 for a textbook filter
  * @seed: of the hash
  * @hashes: bits for each key
@@ -129,6 +135,10 @@ int bitbloom_list(unsigned int flags,
 struct bitbloom_shape {
 	enum bitbloom_type type;
 	enum bitbloom_keys keys_are;
+	enum bitbloom_kind kind;
+	uint64_t window_ns;
+	uint32_t tables;
+	uint32_t excluded;
 	uint64_t bits;
 	uint64_t bytes;
 	uint64_t cursor;
@@ -171,7 +181,8 @@ enum bitbloom_operator {
  * -EMEDIUMTYPE if they differ in type, size, block size or seed,
  * with -ENOTSUP for
  * subtraction or xor of filters, and with -EOVERFLOW for a union past capacity.
- * Filters with prefixes or directories cannot be intersected: -EDOM.
+ * Filters that grow or expire, and intersections with prefixes or directories,
+ * are -EDOM. Whitelists are dropped, and the call returns how many keys they had.
  */
 int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 		     size_t count, struct bitbloom **result);
@@ -184,6 +195,15 @@ int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 int bitbloom_combine_into(const char *where, unsigned int flags,
 			  enum bitbloom_operator how, const char *const *inputs,
 			  size_t count);
+
+/* Sizes of two sets: exact for bitmaps, and estimates for filters. */
+struct bitbloom_comparison {
+	uint64_t a, b, either, both, only_a, only_b;
+};
+
+/* Fails as a union would, except that capacity does not matter. */
+int bitbloom_compare(struct bitbloom *a, struct bitbloom *b,
+		     struct bitbloom_comparison *sizes);
 
 /* Bitmaps */
 
@@ -272,6 +292,8 @@ int bitbloom_bitmap_free(struct bitbloom *bitmap,
  * @seed: used if @has_seed; otherwise it is random
  * @has_seed: see @seed
  * @keys: what they mean: bytes, ip or path
+ * @kind: a growing filter takes @capacity as its first, and needs none
+ * @window_ns: for BITBLOOM_KIND_WINDOW
  */
 struct bitbloom_bloom_spec {
 	uint64_t capacity;
@@ -281,6 +303,8 @@ struct bitbloom_bloom_spec {
 	uint32_t seed;
 	int has_seed;
 	enum bitbloom_keys keys;
+	enum bitbloom_kind kind;
+	uint64_t window_ns;
 };
 
 struct bitbloom_key {
@@ -307,6 +331,22 @@ int bitbloom_bloom_test_keys(struct bitbloom *filter,
 int bitbloom_bloom_add_keys(struct bitbloom *filter,
 			    const struct bitbloom_key *keys, size_t count,
 			    uint8_t *found, size_t *done);
+
+/*
+ * Undo one add of each key that is found. Remove only keys that were added: a
+ * false positive's counters belong to others. -ENOTSUP unless the filter counts.
+ */
+int bitbloom_bloom_remove_keys(struct bitbloom *filter,
+			       const struct bitbloom_key *keys, size_t count,
+			       uint8_t *found, size_t *done);
+
+/*
+ * Make these known false positives absent, until they are added. -ENOTSUP unless
+ * the keys are bytes, and -ENOSPC once the whitelist is full.
+ */
+int bitbloom_bloom_exclude_keys(struct bitbloom *filter,
+				const struct bitbloom_key *keys, size_t count,
+				uint8_t *found, size_t *done);
 
 /* And for an array of keys of one size, such as numbers. */
 int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,

@@ -67,6 +67,10 @@ static int parse_length(const char *address, char *text,
 			       "the length after / must be from 0 to %u", most);
 
 	prefix->length = length + BITBLOOM_MAX_LEVEL - most;
+	if (prefix->length < BB_IPV4_START && bb_is_ipv4(prefix->address))
+		return bb_fail(
+			EINVAL,
+			"after ::ffff: the length counts IPv6 bits, and one under 96 would cover all of IPv4; write a.b.c.d/N");
 	for (unsigned int bit = prefix->length; bit < BITBLOOM_MAX_LEVEL; bit++)
 		prefix->address[bit / 8] &= ~(0x80 >> bit % 8);
 	return 1;

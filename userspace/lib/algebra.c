@@ -15,6 +15,9 @@
  * @first: the first input's label
  * @label: the current input's
  * @result: a buffer; its header is NULL before the first input
+ * @excluded: keys in the inputs' whitelists
+ * @comparing: only the bits matter
+ * @inputs_bits: set in the first input, and in the latest
  * @sum: of the inputs' key counts
  * @least: of those
  * @most: of those
@@ -25,6 +28,9 @@ struct fold {
 	const char *first;
 	const char *label;
 	struct bb_image result;
+	int excluded;
+	bool comparing;
+	u64 inputs_bits[2];
 	u64 sum;
 	u64 least;
 	u64 most;
@@ -46,6 +52,10 @@ static int check_alike(const struct fold *fold, const struct bb_image *input)
 	if (a.type != b.type)
 		return bb_fail(EMEDIUMTYPE,
 			       "%s and %s differ in type: one is a bitmap, the other a Bloom filter",
+			       fold->first, fold->label);
+	if (a.kind != b.kind && !fold->comparing)
+		return bb_fail(EMEDIUMTYPE,
+			       "only one of %s and %s has counters, so removing a key from the result could lose others",
 			       fold->first, fold->label);
 	if (a.keys_are != b.keys_are)
 		return bb_fail(EMEDIUMTYPE,
@@ -99,6 +109,40 @@ static void combine_bits(struct fold *fold, const struct bb_image *input)
 	}
 }
 
+/* Counts add up in a union; what is in both is there at most the fewer times. */
+static void combine_counters(struct fold *fold, const struct bb_image *input)
+{
+	u8 *to = fold->result.filter.counters;
+
+	for (u64 i = 0; i < input->bits / 2; i++) {
+		unsigned int pair = 0;
+
+		for (int shift = 0; shift < 8; shift += 4) {
+			unsigned int a = to[i] >> shift & 15,
+				     b = input->filter.counters[i] >> shift & 15;
+
+			pair |= (fold->how == BB_UNION ? min_t(u32, a + b, 15) :
+							 min_t(u32, a, b))
+				<< shift;
+		}
+		to[i] = pair;
+	}
+}
+
+/* The first input, without its whitelist, which is its last segment. */
+static int start_with(struct fold *fold, const struct bb_image *input)
+{
+	struct bitbloom_header header = *input->header;
+	int err;
+
+	header.whitelist_after = 0;
+	err = bb_buffer_new(&fold->result, &header);
+	if (!err)
+		bb_copy_chunks(fold->result.words, input->words,
+			       fold->result.size - sizeof(header));
+	return err;
+}
+
 static bool has_covering_entries(const struct bb_image *image)
 {
 	const __le64(*levels)[3] = image->header->levels;
@@ -110,6 +154,7 @@ static bool has_covering_entries(const struct bb_image *image)
 
 static int take_input(const struct bb_image *input, void *data)
 {
+	u32 kind = le32_to_cpu(input->header->kind);
 	struct fold *fold = data;
 	int err;
 
@@ -117,17 +162,28 @@ static int take_input(const struct bb_image *input, void *data)
 		return bb_fail(ENOTSUP,
 			       "%s is a Bloom filter: keys share bits, so clearing some would lose other keys",
 			       fold->label);
+	if (kind == BITBLOOM_KIND_GROW || kind == BITBLOOM_KIND_WINDOW)
+		return bb_fail(
+			EDOM,
+			"%s %s, so a key's table depends on when it was added, and tables cannot be matched up without losing keys or the rate; test against each filter instead",
+			fold->label,
+			kind == BITBLOOM_KIND_GROW ? "grows" : "has a window");
 	if (fold->how == BB_INTERSECT && has_covering_entries(input))
 		return bb_fail(EDOM,
 			       "%s has entries that cover other keys, and an intersection would lose what both cover through different entries; test against each filter instead",
 			       fold->label);
 	note_keys(fold, input);
+	fold->excluded += bb_shape_of(input).excluded;
+	if (fold->comparing)
+		fold->inputs_bits[!!fold->result.header] = bb_bits_set(input);
 	if (!fold->result.header)
-		return bb_buffer_copy(&fold->result, input);
+		return start_with(fold, input);
 	err = check_alike(fold, input);
 	if (err)
 		return err;
 	combine_bits(fold, input);
+	if (kind == BITBLOOM_KIND_COUNTING && !fold->comparing)
+		combine_counters(fold, input);
 	/* A plain bitmap, used as a mask, takes on the others' block size. */
 	fold->result.header->block_size |= input->header->block_size;
 	fold->result.header->flags |= input->header->flags;
@@ -135,6 +191,14 @@ static int take_input(const struct bb_image *input, void *data)
 		fold->result.header->levels[i / 3][i % 3] |=
 			input->header->levels[i / 3][i % 3];
 	return 0;
+}
+
+static int over_capacity(double keys, u64 capacity)
+{
+	return bb_fail(
+		EOVERFLOW,
+		"the union would hold about %.0f keys, over the capacity of %" PRIu64,
+		keys, capacity);
 }
 
 /*
@@ -160,24 +224,84 @@ static int count_union(const struct fold *fold, u64 *count)
 	else if (keys > shape.capacity +
 				 3 * bb_estimate_deviation(&shape,
 							   shape.capacity) ||
-		 bb_current_rate(&fold->result) * bb_most_digests(shape.keys_are) >
+		 bb_table_rate(&fold->result.filter, 0) *
+				 bb_most_digests(shape.keys_are) >
 			 shape.error_rate)
-		return bb_fail(
-			EOVERFLOW,
-			"the union would hold about %.0f keys, over the capacity of %" PRIu64,
-			keys, shape.capacity);
+		return over_capacity(keys, shape.capacity);
 	return 0;
+}
+
+static int count_counting(const struct fold *fold, u64 *count)
+{
+	struct bitbloom_shape shape = bb_shape_of(&fold->result);
+	const struct bitbloom_table *table = &fold->result.header->table;
+
+	/* The last key that goes in may take a filter this far past the mark. */
+	*count = bb_bits_set(&fold->result);
+	if (*count < le64_to_cpu(table->full_at) + shape.hashes)
+		return 0;
+	return over_capacity(bb_estimate_keys(&shape, *count), shape.capacity);
 }
 
 static int finish(struct fold *fold)
 {
 	struct bitbloom_header *header = fold->result.header;
 	u64 count = fold->least;
-	int err = fold->how == BB_UNION ? count_union(fold, &count) : 0;
+	int err = 0;
 
+	if (le32_to_cpu(header->kind) == BITBLOOM_KIND_COUNTING)
+		err = count_counting(fold, &count);
+	else if (fold->how == BB_UNION)
+		err = count_union(fold, &count);
 	header->cursor = 0;
 	header->table.count = cpu_to_le64(count);
 	return err;
+}
+
+/* Leaves a result to free only if it succeeds. */
+static int fold_all(struct fold *fold, struct bitbloom *const *inputs,
+		    size_t count)
+{
+	int err = 0;
+
+	fold->first = inputs[0]->label;
+	for (size_t i = 0; !err && i < count; i++) {
+		fold->label = inputs[i]->label;
+		err = inputs[i]->backend->hold(inputs[i], take_input, fold);
+	}
+	if (!err && !fold->comparing)
+		err = finish(fold);
+	if (err && fold->result.header)
+		bb_buffer_free(&fold->result);
+	return err;
+}
+
+static u64 set_size(const struct bitbloom_shape *shape, u64 bits_set)
+{
+	return shape->type == BITBLOOM_TYPE_BITMAP ?
+		       bits_set :
+		       (u64)round(bb_estimate_keys(shape, bits_set));
+}
+
+int bitbloom_compare(struct bitbloom *a, struct bitbloom *b,
+		     struct bitbloom_comparison *sizes)
+{
+	struct fold fold = { .how = BB_UNION, .comparing = true };
+	int err = fold_all(&fold, (struct bitbloom *[]){ a, b }, 2);
+	struct bitbloom_shape shape;
+
+	if (err)
+		return err;
+	shape = bb_shape_of(&fold.result);
+	sizes->a = set_size(&shape, fold.inputs_bits[0]);
+	sizes->b = set_size(&shape, fold.inputs_bits[1]);
+	sizes->either = min_t(u64, set_size(&shape, bb_bits_set(&fold.result)),
+			      sizes->a + sizes->b);
+	sizes->both = sizes->a + sizes->b - sizes->either;
+	sizes->only_a = sizes->a - sizes->both;
+	sizes->only_b = sizes->b - sizes->both;
+	bb_buffer_free(&fold.result);
+	return 0;
 }
 
 int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
@@ -190,23 +314,13 @@ int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 		[BITBLOOM_XOR] = BB_XOR,
 	};
 	struct fold fold = { .least = U64_MAX };
-	int err = 0;
 
 	if (!count || how >= ARRAY_SIZE(operators))
 		return bb_fail(
 			EINVAL,
 			"combining needs a known operator and at least one input");
 	fold.how = operators[how];
-	fold.first = inputs[0]->label;
-	for (size_t i = 0; !err && i < count; i++) {
-		fold.label = inputs[i]->label;
-		err = inputs[i]->backend->hold(inputs[i], take_input, &fold);
-	}
-	if (!err)
-		err = finish(&fold);
-	if (err && fold.result.header)
-		bb_buffer_free(&fold.result);
-	return err   ?:
-		       bb_local_adopt(&fold.result, NULL, "the result", true,
-				      result);
+	return fold_all(&fold, inputs, count) ?:
+		       bb_local_adopt(&fold.result, NULL, "the result", true, result) ?:
+		       fold.excluded;
 }

@@ -25,7 +25,7 @@ typedef int bb_reader(const struct bb_image *image, void *data);
  * @take: list runs of set bits, and clear them
  * @alloc: see bb_alloc()
  * @free: see bb_free()
- * @add: see bb_add_keys()
+ * @keys: see bb_change_keys(); the back end meets the filter's needs
  * @flush: empty the object
  * @commit: make changes last; NULL if they do already
  * @release: free the handle
@@ -48,7 +48,8 @@ struct bb_backend {
 		     const struct bitbloom_request *request, u64 *start);
 	int (*free)(struct bitbloom *object, const struct bitbloom_range *ranges,
 		    size_t count, u64 *fault);
-	int (*add)(struct bitbloom *object, struct bb_keys *keys);
+	int (*keys)(struct bitbloom *object, enum bb_key_action action,
+		    struct bb_keys *keys);
 	int (*flush)(struct bitbloom *object);
 	int (*commit)(struct bitbloom *object);
 	void (*release)(struct bitbloom *object);

@@ -6,67 +6,20 @@
 #include "backend.h"
 #include "core/hash.h"
 #include "error.h"
+#include "plan.h"
 #include "simd.h"
-#include "sizing.h"
 
 /* Keys in one read or one hold of the lock: a retry or a wait stays short. */
 #define ROUND_KEYS 8192
-
-static int describe_textbook(const struct bitbloom_bloom_spec *spec,
-			     struct bitbloom_header *header)
-{
-	if (spec->capacity || spec->error_rate)
-		return bb_fail(
-			EINVAL,
-			"give a capacity and a rate, or bits and hashes, not both");
-	if (!spec->hashes || spec->hashes > BITBLOOM_MAX_PROBES)
-		return bb_fail(EINVAL, "hashes must be from 1 to %u, not %u",
-			       BITBLOOM_MAX_PROBES, spec->hashes);
-	if (!spec->bits || spec->bits > BITBLOOM_MAX_BITS)
-		return bb_fail(EINVAL,
-			       "bits must be from 1 to 2^40, not %" PRIu64,
-			       spec->bits);
-
-	header->table.bits = cpu_to_le64(spec->bits);
-	header->table.probes = cpu_to_le32(spec->hashes);
-	header->table.lanes = cpu_to_le32(1);
-	return 0;
-}
-
-static int describe_sized(const struct bitbloom_bloom_spec *spec,
-			  struct bitbloom_header *header)
-{
-	double rate = spec->error_rate	 ?:
-			      spec->keys ? BITBLOOM_DEFAULT_COVER_RATE :
-					   BITBLOOM_DEFAULT_ERROR_RATE;
-
-	if (!(rate >= BITBLOOM_MIN_ERROR_RATE && rate < 1))
-		return bb_fail(EINVAL,
-			       "the error rate must be at least %g and less than 1, not %g",
-			       BITBLOOM_MIN_ERROR_RATE, rate);
-	if (!spec->capacity)
-		return bb_fail(EINVAL, "the capacity must be at least 1");
-	header->error_rate = bb_rate_to_field(rate);
-	return bb_size_table(spec->capacity, rate, bb_most_digests(spec->keys),
-			     &header->table);
-}
 
 int bitbloom_bloom_create(const char *where,
 			  const struct bitbloom_bloom_spec *spec,
 			  unsigned int flags, struct bitbloom **filter)
 {
-	struct bitbloom_header header = {
-		.type = cpu_to_le32(BITBLOOM_TYPE_BLOOM),
-		.seed = cpu_to_le32(spec->has_seed ? spec->seed : arc4random()),
-		.keys = cpu_to_le32(spec->keys),
-	};
-	int err = spec->bits || spec->hashes ? describe_textbook(spec, &header) :
-					       describe_sized(spec, &header);
+	struct bb_plan plan;
 
-	if (spec->keys > BITBLOOM_KEYS_PATH)
-		return bb_fail(EINVAL,
-			       "a filter's keys must be bytes, ip or path");
-	return err ?: bb_create(where, &header, flags, filter);
+	return bb_plan_filter(spec, &plan) ?:
+		       bb_create(where, &plan.header, flags, filter);
 }
 
 static int test_keys(const struct bb_image *image, void *keys)
@@ -97,23 +50,48 @@ static struct bb_keys next_round(const struct bb_keys *batch)
 	return round;
 }
 
-static int explain(struct bitbloom *filter, const struct bb_keys *batch, int err)
+static void explain_full(const char *label, enum bb_key_action action,
+			 const struct bitbloom_shape *shape)
 {
+	if (action == BB_EXCLUDE)
+		bb_explain("the whitelist of %s is full: it holds %d keys and 239 KiB; make the filter again with a lower rate",
+			   label, BITBLOOM_MAX_EXCLUDED);
+	else
+		bb_explain("%s is full: its capacity is %" PRIu64 " key%s%s",
+			   label, shape->capacity, shape->capacity > 1 ? "s" : "",
+			   shape->kind == BITBLOOM_KIND_WINDOW ?
+				   " in each window" :
+				   "");
+}
+
+static int explain(struct bitbloom *filter, enum bb_key_action action,
+		   const struct bb_keys *batch, int err)
+{
+	struct bitbloom_key key = batch->done < batch->count ?
+					  bb_key_at(batch, batch->done) :
+					  (struct bitbloom_key){};
 	struct bitbloom_shape shape;
 
 	if (err == -EMSGSIZE)
-		bb_explain("a key must be from 1 byte to 16 MiB long, not %zu bytes",
-			   bb_key_at(batch, batch->done).size);
+		bb_explain("a key must be from 1 byte to %s long, not %zu bytes",
+			   action == BB_EXCLUDE ? "4 KiB" : "16 MiB", key.size);
+	else if (err == -ENOTSUP && action == BB_REMOVE)
+		bb_explain("%s keeps no counters, so it cannot tell which bits a key alone has set",
+			   filter->label);
+	else if (err == -ENOTSUP)
+		bb_explain("the keys of %s are not plain bytes, and only those can be excluded",
+			   filter->label);
 	else if (err == -EILSEQ && !bitbloom_shape(filter, &shape))
-		bb_explain("%s", bb_key_check(shape.keys_are, bb_key_at(batch, batch->done).data, bb_key_at(batch, batch->done).size, true) ?: "the filter changed its kind of key");
+		bb_explain("%s",
+			   bb_key_check(shape.keys_are, key.data, key.size, true) ?:
+				   "the filter changed its kind of key");
 	else if (err == -ENOSPC && !bitbloom_shape(filter, &shape))
-		bb_explain("%s is full: its capacity is %" PRIu64 " key%s",
-			   filter->label, shape.capacity,
-			   shape.capacity > 1 ? "s" : "");
+		explain_full(filter->label, action, &shape);
 	return bb_explain_type(filter, BITBLOOM_TYPE_BLOOM, err);
 }
 
-static __always_inline int run_batch(struct bitbloom *filter, bool add,
+static __always_inline int run_batch(struct bitbloom *filter,
+				     enum bb_key_action action,
 				     struct bb_keys batch, size_t *done)
 {
 	int err;
@@ -123,26 +101,27 @@ static __always_inline int run_batch(struct bitbloom *filter, bool add,
 
 		if (!round.count && batch.done < batch.count)
 			err = -EMSGSIZE;
-		else if (add)
+		else if (action != BB_LOOK_UP)
 			err = bb_check_writable(filter) ?:
-				      filter->backend->add(filter, &round);
+				      filter->backend->keys(filter, action,
+							    &round);
 		else
 			err = filter->backend->read(filter, false, test_keys,
 						    &round);
-		if (add || !err || err == -EILSEQ)
+		if (action != BB_LOOK_UP || !err || err == -EILSEQ)
 			batch.done += round.done;
 	} while (!err && batch.done < batch.count);
 
 	if (done)
 		*done = batch.done;
-	return err ? explain(filter, &batch, err) : 0;
+	return err ? explain(filter, action, &batch, err) : 0;
 }
 
 int bitbloom_bloom_test_keys(struct bitbloom *filter,
 			     const struct bitbloom_key *keys, size_t count,
 			     uint8_t *found, size_t *done)
 {
-	return run_batch(filter, false,
+	return run_batch(filter, BB_LOOK_UP,
 			 (struct bb_keys){ .list = keys,
 					   .count = count,
 					   .found = found },
@@ -153,10 +132,28 @@ int bitbloom_bloom_add_keys(struct bitbloom *filter,
 			    const struct bitbloom_key *keys, size_t count,
 			    uint8_t *found, size_t *done)
 {
-	return run_batch(filter, true,
+	return run_batch(filter, BB_ADD,
 			 (struct bb_keys){ .list = keys,
 					   .count = count,
 					   .found = found },
+			 done);
+}
+
+int bitbloom_bloom_remove_keys(struct bitbloom *filter,
+			       const struct bitbloom_key *keys, size_t count,
+			       uint8_t *found, size_t *done)
+{
+	return run_batch(filter, BB_REMOVE,
+			 (struct bb_keys){ keys, NULL, 0, count, found, 0 },
+			 done);
+}
+
+int bitbloom_bloom_exclude_keys(struct bitbloom *filter,
+				const struct bitbloom_key *keys, size_t count,
+				uint8_t *found, size_t *done)
+{
+	return run_batch(filter, BB_EXCLUDE,
+			 (struct bb_keys){ keys, NULL, 0, count, found, 0 },
 			 done);
 }
 
@@ -164,7 +161,7 @@ int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,
 			      size_t key_size, size_t count, uint8_t *found,
 			      size_t *done)
 {
-	return run_batch(filter, false,
+	return run_batch(filter, BB_LOOK_UP,
 			 (struct bb_keys){ NULL, keys, key_size, count, found, 0 },
 			 done);
 }
@@ -173,7 +170,7 @@ int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
 			     size_t key_size, size_t count, uint8_t *found,
 			     size_t *done)
 {
-	return run_batch(filter, true,
+	return run_batch(filter, BB_ADD,
 			 (struct bb_keys){ NULL, keys, key_size, count, found, 0 },
 			 done);
 }
@@ -190,7 +187,8 @@ static int test_key(const struct bb_image *image, void *data)
 		return -EINVAL;
 	digest = bb_digest(key->data, key->size, image->filter.keying.seed);
 	bb_filter_test(&image->filter, bb_simd->table, &digest, 1, &found);
-	return found;
+	return found &&
+	       !bb_is_excluded(&image->filter, digest, key->data, key->size);
 }
 
 int bitbloom_bloom_test(struct bitbloom *filter, const void *key, size_t size)

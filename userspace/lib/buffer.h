@@ -8,10 +8,20 @@
 /* The unit in which zeros are skipped, here and in files. */
 #define BB_CHUNK_SIZE 4096
 
+/* Zeroed, to munmap(); or NULL, with the reason recorded. */
+void *bb_memory_new(u64 size);
+
+/* A copy with the table or the whitelist that it needs. */
+int bb_buffer_extend(struct bb_image *to, const struct bb_image *from,
+		     enum bb_need need);
+
 /* An image of this checked @header, with no bit set. */
 int bb_buffer_new(struct bb_image *image, const struct bitbloom_header *header);
 int bb_buffer_copy(struct bb_image *to, const struct bb_image *from);
 void bb_buffer_free(struct bb_image *image);
+
+/* memcpy() into zeros, which leaves the pages that would stay so alone. */
+void bb_copy_chunks(void *to, const void *from, u64 size);
 
 /*
  * Ask for huge pages. They speed up a dense image, and a scan of any; but then

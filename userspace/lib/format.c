@@ -13,7 +13,8 @@
 #define MAGIC_SIZE 8
 #define VERSION 1
 #define STREAM_BUFFER_SIZE (256 << 10)
-#define MAX_IMAGE_SIZE (sizeof(struct bitbloom_header) + BITBLOOM_MAX_BITS / 8)
+#define MAX_IMAGE_SIZE \
+	(sizeof(struct bb_plan) + 5 * BITBLOOM_MAX_BITS / 8 + BB_WHITELIST_SIZE)
 
 struct preamble {
 	char magic[MAGIC_SIZE];
@@ -252,7 +253,7 @@ static int get_first_chunk(struct stream *stream, struct bb_image *image)
 	union {
 		struct bitbloom_header header;
 		u8 bytes[BB_CHUNK_SIZE];
-	} first;
+	} first = { .bytes = {} };
 	const char *why;
 	int err = get_chunk(stream, 0, &first);
 

@@ -2,31 +2,70 @@
 #include <math.h>
 
 #include "backend.h"
+#include "core/kinds.h"
 #include "info.h"
 #include "simd.h"
 #include "sizing.h"
 
+/* The estimates below need only this much. */
+static struct bitbloom_shape shape_of_table(const struct bitbloom_table *table)
+{
+	return (struct bitbloom_shape){ .bits = le64_to_cpu(table->bits),
+					.hashes = le32_to_cpu(table->probes) *
+						  le32_to_cpu(table->lanes) };
+}
+
+static u64 count_of(const struct bitbloom_table *table)
+{
+	return le64_to_cpu(READ_ONCE(table->count));
+}
+
+static void describe_filter(const struct bb_filter *filter,
+			    struct bitbloom_shape *shape)
+{
+	int current = filter->kind == BITBLOOM_KIND_WINDOW ?
+			      bb_window_current(filter) :
+			      0;
+
+	shape->kind = filter->kind;
+	shape->window_ns = filter->window;
+	shape->tables = __builtin_popcountll(bb_live_tables(filter));
+	shape->excluded =
+		filter->whitelist ?
+			le32_to_cpu(READ_ONCE(filter->whitelist->in_force)) :
+			0;
+	shape->keys = current < 0 ? 0 : count_of(&filter->shapes[current]);
+	if (filter->kind == BITBLOOM_KIND_COUNTING)
+		shape->keys = round(bb_estimate_keys(shape, shape->keys));
+
+	for (u32 i = 1; i < filter->allocated; i++) {
+		shape->bits += le64_to_cpu(filter->shapes[i].bits);
+		if (filter->kind == BITBLOOM_KIND_GROW) {
+			shape->capacity += le64_to_cpu(filter->shapes[i].capacity);
+			shape->keys += count_of(&filter->shapes[i]);
+		}
+	}
+}
+
 struct bitbloom_shape bb_shape_of(const struct bb_image *image)
 {
 	const struct bitbloom_header *header = image->header;
-	u32 probes = le32_to_cpu(header->table.probes);
+	struct bitbloom_shape shape = shape_of_table(&header->table);
 
-	return (struct bitbloom_shape){
-		.type = image->type,
-		.keys_are = le32_to_cpu(header->keys),
-		.bits = image->bits,
-		.bytes = bb_memory_size(header),
-		.cursor = le64_to_cpu(READ_ONCE(header->cursor)),
-		.block_size = le32_to_cpu(header->block_size),
-		.writes_only = !!(le32_to_cpu(header->flags) &
-				  BITBLOOM_IMAGE_WRITES_ONLY),
-		.capacity = le64_to_cpu(header->table.capacity),
-		.keys = le64_to_cpu(READ_ONCE(header->table.count)),
-		.error_rate = bb_rate_from_field(header->error_rate),
-		.seed = le32_to_cpu(header->seed),
-		.hashes = probes * le32_to_cpu(header->table.lanes),
-		.probes = probes,
-	};
+	shape.type = image->type;
+	shape.keys_are = le32_to_cpu(header->keys);
+	shape.bytes = bb_memory_size(header);
+	shape.cursor = le64_to_cpu(READ_ONCE(header->cursor));
+	shape.block_size = le32_to_cpu(header->block_size);
+	shape.writes_only = !!(le32_to_cpu(header->flags) &
+			       BITBLOOM_IMAGE_WRITES_ONLY);
+	shape.capacity = le64_to_cpu(header->table.capacity);
+	shape.error_rate = bb_rate_from_field(header->error_rate);
+	shape.seed = le32_to_cpu(header->seed);
+	shape.probes = le32_to_cpu(header->table.probes);
+	if (image->type == BITBLOOM_TYPE_BLOOM)
+		describe_filter(&image->filter, &shape);
+	return shape;
 }
 
 u64 bb_bits_set(const struct bb_image *image)
@@ -37,7 +76,7 @@ u64 bb_bits_set(const struct bb_image *image)
 /* After n keys a bit is still clear with probability exp(-n * hashes / bits). */
 double bb_estimate_keys(const struct bitbloom_shape *shape, u64 bits_set)
 {
-	double clear = fmax(shape->bits - bits_set, 0.5);
+	double clear = fmax((double)shape->bits - bits_set, 0.5);
 
 	return log(shape->bits / clear) * shape->bits / shape->hashes;
 }
@@ -49,14 +88,65 @@ double bb_estimate_deviation(const struct bitbloom_shape *shape, double keys)
 	return sqrt(shape->bits * (expm1(load) - load)) / shape->hashes;
 }
 
-double bb_current_rate(const struct bb_image *image)
+static u64 bits_set_in(const struct bb_filter *filter, u32 table)
 {
-	const struct bb_table *table = &image->filter.table;
-	double pass = table->lanes > 1 ?
-			      bb_simd->pass_chance(table) :
-			      (double)bb_bits_set(image) / image->bits;
+	return bb_simd->count(filter->tables[table].words,
+			      BITS_TO_LONGS(
+				      le64_to_cpu(filter->shapes[table].bits)));
+}
 
-	return pow(pass, table->probes);
+double bb_table_rate(const struct bb_filter *filter, u32 number)
+{
+	const struct bb_table *table = &filter->tables[number];
+
+	if (table->lanes > 1)
+		return pow(bb_simd->pass_chance(table), table->probes);
+	return pow((double)bits_set_in(filter, number) / table->lines,
+		   table->probes);
+}
+
+/* A key may be in both of a window's live tables, but at the same bits. */
+static double keys_in_window(const struct bb_filter *filter, u64 live)
+{
+	const unsigned long *first = filter->tables[__ffs(live)].words,
+			    *last = filter->tables[ilog2(live)].words;
+	struct bitbloom_shape shape = shape_of_table(filter->shapes);
+	u64 either = 0;
+
+	for (size_t i = 0; i < BITS_TO_LONGS(shape.bits); i++)
+		either += hweight_long(first[i] | last[i]);
+	return bb_estimate_keys(&shape, either);
+}
+
+static void measure_filter(const struct bb_filter *filter,
+			   struct bitbloom_info *info)
+{
+	u64 live = bb_live_tables(filter);
+	double keys = 0, pass_none = 1;
+
+	for (u32 table = 0; live >> table; table++) {
+		struct bitbloom_shape shape =
+			shape_of_table(&filter->shapes[table]);
+		u64 bits_set;
+		double rate;
+
+		if (!(live >> table & 1))
+			continue;
+		bits_set = bits_set_in(filter, table);
+		rate = bb_table_rate(filter, table);
+		/* It never saw the keys that were false positives of those before. */
+		keys += bb_estimate_keys(&shape, bits_set) /
+			fmax(pass_none, 0.01);
+		info->bits_set += bits_set;
+		info->current_error_rate += pass_none * rate;
+		pass_none *= 1 - rate;
+	}
+	if (live && filter->kind == BITBLOOM_KIND_WINDOW)
+		keys = keys_in_window(filter, live);
+	info->estimated_keys = round(keys);
+	info->current_error_rate =
+		fmin(1,
+		     info->current_error_rate * bb_digests_now(&filter->keying));
 }
 
 static int read_shape(const struct bb_image *image, void *shape)
@@ -74,16 +164,11 @@ static int read_info(const struct bb_image *image, void *data)
 {
 	struct bitbloom_info *info = data;
 
-	*info = (struct bitbloom_info){ .shape = bb_shape_of(image),
-					.bits_set = bb_bits_set(image) };
-	if (image->type == BITBLOOM_TYPE_BLOOM) {
-		double keys = bb_estimate_keys(&info->shape, info->bits_set);
-
-		info->estimated_keys = round(keys);
-		info->current_error_rate =
-			fmin(1, bb_current_rate(image) *
-					bb_digests_now(&image->filter.keying));
-	}
+	*info = (struct bitbloom_info){ .shape = bb_shape_of(image) };
+	if (image->type == BITBLOOM_TYPE_BLOOM)
+		measure_filter(&image->filter, info);
+	else
+		info->bits_set = bb_bits_set(image);
 	return 0;
 }
 

@@ -72,11 +72,14 @@ static int try_to_map(struct kernel *kernel)
 			       info.out_sequence == kernel->sequence ? err :
 								       0;
 	}
-	if (bb_image_size(header) != info.out_image_size) {
+	if (bb_header_size(header) <= info.out_image_size)
+		bb_image_init(&kernel->image, header);
+
+	if (!kernel->image.header || kernel->image.size != info.out_image_size) {
+		kernel->image.header = NULL;
 		munmap(header, info.out_image_size);
 		return 0;
 	}
-	bb_image_init(&kernel->image, header);
 	kernel->sequence = info.out_sequence;
 	return 0;
 }
@@ -111,26 +114,25 @@ static int kernel_hold(struct bitbloom *object, bb_reader *reader, void *data)
 {
 	struct bitbloom_ioc_save save = { .flags = BITBLOOM_SAVE_SPARSE };
 	struct bitbloom_ioc_info info = {};
-	struct bb_image buffer, image;
+	struct bb_image image;
+	void *memory;
 	int err;
 
-	/* A swap may bring a larger image between asking the size and saving. */
+	/* The image may get larger between asking its size and saving it. */
 	do {
-		err = call_kernel(object, INFO, &info) ?:
-			      bb_buffer_new(&buffer, &info.out_header);
-		if (err)
-			return err;
-		save.image = bb_pointer(buffer.header);
-		save.image_size = buffer.size;
+		err = call_kernel(object, INFO, &info);
+		memory = err ? NULL : bb_memory_new(info.out_image_size);
+		if (!memory)
+			return err ?: -ENOMEM;
+		save.image = bb_pointer(memory);
+		save.image_size = info.out_image_size;
 		err = call_kernel(object, SAVE, &save);
 		if (!err) {
-			bb_image_init(&image, buffer.header);
+			bb_image_init(&image, memory);
 			bb_buffer_use_huge_pages(&image);
 			err = reader(&image, data);
 		}
-		/* It is freed by the header that it was made for. */
-		*buffer.header = info.out_header;
-		bb_buffer_free(&buffer);
+		munmap(memory, save.image_size);
 	} while (err && save.out_image_size > save.image_size);
 	return err;
 }
@@ -221,8 +223,14 @@ static void pack_keys(const struct bb_keys *keys,
 	}
 }
 
-static int kernel_add(struct bitbloom *object, struct bb_keys *keys)
+static int kernel_keys(struct bitbloom *object, enum bb_key_action action,
+		       struct bb_keys *keys)
 {
+	static const unsigned long commands[] = {
+		[BB_ADD] = BITBLOOM_IOC_ADD_KEYS,
+		[BB_REMOVE] = BITBLOOM_IOC_REMOVE_KEYS,
+		[BB_EXCLUDE] = BITBLOOM_IOC_EXCLUDE_KEYS
+	};
 	u32 sizes[PACK_KEYS];
 	u8 bytes[PACK_BYTES];
 	int err;
@@ -230,6 +238,7 @@ static int kernel_add(struct bitbloom *object, struct bb_keys *keys)
 	keys->done = 0;
 	do {
 		struct bitbloom_ioc_keys call = {
+			.size = sizeof(call),
 			.count = keys->count,
 			.keys = bb_pointer(keys->array),
 			.key_size = keys->size,
@@ -240,7 +249,8 @@ static int kernel_add(struct bitbloom *object, struct bb_keys *keys)
 
 		if (keys->list && keys->count)
 			pack_keys(keys, &call, bytes, sizes);
-		err = call_kernel(object, ADD_KEYS, &call);
+		err = bb_device_call(kernel_of(object)->fd, object->label,
+				     commands[action], &call);
 		keys->done += call.out_done;
 	} while (!err && keys->done < keys->count);
 	return err;
@@ -271,7 +281,7 @@ static const struct bb_backend kernel_backend = {
 	.take = kernel_take,
 	.alloc = kernel_alloc,
 	.free = kernel_free,
-	.add = kernel_add,
+	.keys = kernel_keys,
 	.flush = kernel_flush,
 	.release = kernel_release,
 };

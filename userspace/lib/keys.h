@@ -34,8 +34,21 @@ static inline struct bitbloom_key bb_key_at(const struct bb_keys *keys,
 				      keys->size };
 }
 
-/* Both start from the first key, and return 0, -EILSEQ or -ENOSPC. */
+enum bb_key_action {
+	BB_LOOK_UP,
+	BB_ADD,
+	BB_REMOVE,
+	BB_EXCLUDE
+};
+
+/* From the first key. Returns 0 or -EILSEQ. */
 int bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys);
-int bb_add_keys(struct bb_filter *filter, struct bb_keys *keys);
+
+/*
+ * From the key at @done. Returns 0, -EILSEQ, -ENOSPC if an add was refused, or
+ * as bb_filter_remove() and bb_filter_exclude() do.
+ */
+int bb_change_keys(struct bb_filter *filter, enum bb_key_action action,
+		   struct bb_keys *keys);
 
 #endif /* BB_KEYS_H */

@@ -2,15 +2,29 @@
 /* The back end for an image in this process: private memory, or a loaded file. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "backend.h"
 #include "buffer.h"
 #include "core/alloc.h"
+#include "error.h"
+
+/*
+ * A filter grows into a new buffer. A reader may still be in the old one, so
+ * that gives up its pages but keeps its addresses until the handle is closed.
+ */
+struct generation {
+	struct bb_image image;
+	struct generation *older;
+};
 
 /**
  * struct local - a handle
  * @object: the common part
- * @image: a buffer
+ * @now: the buffer
+ * @sequence: changes when readers must start again
+ * @type: of the object
  * @file: to commit to, if it has a path
  * @lock: held by writers
  * @changed: since the last commit
@@ -18,7 +32,9 @@
  */
 struct local {
 	struct bitbloom object;
-	struct bb_image image;
+	struct generation *now;
+	u32 sequence;
+	u32 type;
 	struct bb_file file;
 	pthread_mutex_t lock;
 	bool changed;
@@ -33,11 +49,23 @@ static struct local *local_of(struct bitbloom *object)
 static int local_read(struct bitbloom *object, bool whole, bb_reader *reader,
 		      void *data)
 {
-	const struct bb_image *image = &local_of(object)->image;
+	struct local *local = local_of(object);
+	u32 sequence;
+	int result;
 
-	if (whole)
-		bb_buffer_use_huge_pages(image);
-	return reader(image, data);
+	do {
+		const struct bb_image *image;
+
+		/* These barriers pair with restart_readers(). */
+		sequence = smp_load_acquire(&local->sequence);
+		image = &READ_ONCE(local->now)->image;
+		if (whole)
+			bb_buffer_use_huge_pages(image);
+		result = reader(image, data);
+		/* The sequence is read after the bits. */
+		smp_rmb();
+	} while (READ_ONCE(local->sequence) != sequence);
+	return result;
 }
 
 static int local_hold(struct bitbloom *object, bb_reader *reader, void *data)
@@ -56,7 +84,7 @@ static struct local *begin_write(struct bitbloom *object, u32 type)
 {
 	struct local *local = local_of(object);
 
-	if (local->image.type != type)
+	if (local->type != type)
 		return NULL;
 	pthread_mutex_lock(&local->lock);
 	return local;
@@ -77,8 +105,8 @@ static int local_bits(struct bitbloom *object, enum bb_bit_action action,
 
 	if (!local)
 		return -EMEDIUMTYPE;
-	err = bb_bitmap_bits(&local->image.bitmap, action, bits, count, before,
-			     done);
+	err = bb_bitmap_bits(&local->now->image.bitmap, action, bits, count,
+			     before, done);
 	return end_write(local, *done, err);
 }
 
@@ -91,8 +119,8 @@ static int local_ranges(struct bitbloom *object,
 
 	if (!local)
 		return -EMEDIUMTYPE;
-	err = bb_bitmap_fill_ranges(&local->image.bitmap, ranges, count, value,
-				    done);
+	err = bb_bitmap_fill_ranges(&local->now->image.bitmap, ranges, count,
+				    value, done);
 	return end_write(local, *done, err);
 }
 
@@ -105,10 +133,10 @@ static int local_take(struct bitbloom *object, u64 from,
 	if (!local)
 		return -EMEDIUMTYPE;
 	if (!from)
-		bb_buffer_use_huge_pages(&local->image);
-	err = bb_bitmap_runs(&local->image.bitmap, true, from, runs, count, done) ?:
-		      bb_bitmap_fill_ranges(&local->image.bitmap, runs, *done,
-					    false, done);
+		bb_buffer_use_huge_pages(&local->now->image);
+	err = bb_bitmap_runs(&local->now->image.bitmap, true, from, runs, count, done) ?:
+		      bb_bitmap_fill_ranges(&local->now->image.bitmap, runs,
+					    *done, false, done);
 	return end_write(local, *done, err);
 }
 
@@ -122,9 +150,9 @@ static int local_alloc(struct bitbloom *object,
 		return -EMEDIUMTYPE;
 	/* The first allocation reads every bit to build the summary. */
 	if (!local->has_allocated)
-		bb_buffer_use_huge_pages(&local->image);
+		bb_buffer_use_huge_pages(&local->now->image);
 	local->has_allocated = true;
-	err = bb_alloc(&local->image.bitmap, request, start);
+	err = bb_alloc(&local->now->image.bitmap, request, start);
 	return end_write(local, !err, err);
 }
 
@@ -137,23 +165,69 @@ static int local_free(struct bitbloom *object,
 
 	if (!local)
 		return -EMEDIUMTYPE;
-	err = bb_free(&local->image.bitmap, ranges, count, fault);
+	err = bb_free(&local->now->image.bitmap, ranges, count, fault);
 	return end_write(local, !err, err);
 }
 
-static int local_add(struct bitbloom *object, struct bb_keys *keys)
+static void restart_readers(struct local *local)
+{
+	/* After the new buffer is published, and before old bits are cleared. */
+	smp_store_release(&local->sequence, local->sequence + 1);
+	/* The second half of that. */
+	smp_wmb();
+}
+
+static int meet_need(struct local *local, enum bb_need need)
+{
+	struct generation *old = local->now, *next;
+
+	if (need == BB_NEED_RECYCLING) {
+		bb_filter_retire(&old->image.filter);
+		restart_readers(local);
+		bb_filter_recycle(&old->image.filter);
+		return 0;
+	}
+	next = malloc(sizeof(*next));
+	if (!next || bb_buffer_extend(&next->image, &old->image, need)) {
+		free(next);
+		return bb_out_of_memory();
+	}
+	next->older = old;
+	/* Pairs with local_read(). */
+	smp_store_release(&local->now, next);
+	restart_readers(local);
+	/* The header stays, since it says how much there is to unmap. */
+	if (old->image.size > (u64)getpagesize())
+		madvise((void *)old->image.header + getpagesize(),
+			old->image.size - getpagesize(), MADV_DONTNEED);
+	return 0;
+}
+
+static int local_keys(struct bitbloom *object, enum bb_key_action action,
+		      struct bb_keys *keys)
 {
 	struct local *local = begin_write(object, BITBLOOM_TYPE_BLOOM);
-	struct bitbloom_header before;
 	int err;
 
 	if (!local)
 		return -EMEDIUMTYPE;
-	before = *local->image.header;
-	err = bb_add_keys(&local->image.filter, keys);
-	return end_write(local,
-			 memcmp(&before, local->image.header, sizeof(before)),
-			 err);
+	for (keys->done = 0;;) {
+		struct bb_filter *filter = &local->now->image.filter;
+		enum bb_need need = BB_NEED_NOTHING;
+
+		err = bb_change_keys(filter, action, keys);
+		if (action == BB_ADD && (!err || err == -ENOSPC))
+			need = bb_filter_need(filter, false);
+		else if (err == -EAGAIN)
+			need = BB_NEED_WHITELIST;
+		/* As in the kernel: recycle at once, but grow only for a key. */
+		if (!need || (!err && need == BB_NEED_TABLE))
+			break;
+		err = meet_need(local, need);
+		if (err)
+			break;
+	}
+	return end_write(local, keys->done, err);
 }
 
 static int local_flush(struct bitbloom *object)
@@ -161,9 +235,8 @@ static int local_flush(struct bitbloom *object)
 	struct local *local = local_of(object);
 
 	pthread_mutex_lock(&local->lock);
-	bb_buffer_use_huge_pages(&local->image);
-	bb_header_empty(local->image.header);
-	bb_image_zero(&local->image);
+	bb_buffer_use_huge_pages(&local->now->image);
+	bb_image_flush(&local->now->image, local->now->image.header);
 	return end_write(local, true, 0);
 }
 
@@ -174,7 +247,7 @@ static int local_commit(struct bitbloom *object)
 
 	pthread_mutex_lock(&local->lock);
 	if (local->file.path && local->changed)
-		err = bb_file_rewrite(&local->file, &local->image);
+		err = bb_file_rewrite(&local->file, &local->now->image);
 	local->changed = err;
 	pthread_mutex_unlock(&local->lock);
 	return err;
@@ -185,7 +258,10 @@ static void local_release(struct bitbloom *object)
 	struct local *local = local_of(object);
 
 	bb_file_release(&local->file);
-	bb_buffer_free(&local->image);
+	for (struct generation *last; (last = local->now); free(last)) {
+		local->now = last->older;
+		bb_buffer_free(&last->image);
+	}
 	pthread_mutex_destroy(&local->lock);
 	free(local);
 }
@@ -198,7 +274,7 @@ static const struct bb_backend local_backend = {
 	.take = local_take,
 	.alloc = local_alloc,
 	.free = local_free,
-	.add = local_add,
+	.keys = local_keys,
 	.flush = local_flush,
 	.commit = local_commit,
 	.release = local_release,
@@ -209,14 +285,19 @@ int bb_local_adopt(struct bb_image *image, struct bb_file *file,
 {
 	struct local *local = bb_handle_new(sizeof(*local), &local_backend,
 					    label, writable);
+	struct generation *first = malloc(sizeof(*first));
 
-	if (!local) {
+	if (!local || !first) {
+		free(local);
+		free(first);
 		bb_buffer_free(image);
 		if (file)
 			bb_file_release(file);
-		return -ENOMEM;
+		return bb_out_of_memory();
 	}
-	local->image = *image;
+	*first = (struct generation){ *image, NULL };
+	local->now = first;
+	local->type = image->type;
 	if (file)
 		local->file = *file;
 	pthread_mutex_init(&local->lock, NULL);

@@ -90,7 +90,8 @@ static int replace_target(const struct bb_image *image, void *data)
 static int attempt(struct merge merge)
 {
 	struct bitbloom *result = NULL;
-	int err = guard_target(&merge) ?: combine_inputs(&merge, &result);
+	int dropped = guard_target(&merge) ?: combine_inputs(&merge, &result);
+	int err = dropped < 0 ? dropped : 0;
 
 	if (!err && (merge.file.path || merge.version))
 		err = result->backend->hold(result, replace_target, &merge);
@@ -98,7 +99,7 @@ static int attempt(struct merge merge)
 		err = bitbloom_save(result, merge.to.text, merge.flags);
 	bitbloom_close(result);
 	bb_file_release(&merge.file);
-	return err;
+	return err ?: dropped;
 }
 
 int bitbloom_combine_into(const char *where, unsigned int flags,

@@ -51,27 +51,31 @@ int bb_create(const char *where, const struct bitbloom_header *header,
 		return err;
 	if (location.kind != BB_IN_KERNEL)
 		return create_locally(&location, header, replace, object);
-	fd = bb_device_create(&location, header, sizeof(*header), replace);
+	fd = bb_device_create(&location, header, bb_header_size(header), replace);
 	return fd < 0 ? fd : bb_kernel_adopt(fd, location.text, true, object);
 }
 
 static int copy_header(const struct bb_image *image, void *header)
 {
-	memcpy(header, image->header, sizeof(*image->header));
+	memcpy(header, image->header, bb_header_size(image->header));
 	return 0;
 }
 
 int bitbloom_create_like(const char *where, struct bitbloom *model,
 			 unsigned int flags, struct bitbloom **object)
 {
-	struct bitbloom_header header;
-	int err = model->backend->read(model, false, copy_header, &header);
+	struct bb_plan plan;
+	struct bitbloom_header *header = &plan.header;
+	int err = model->backend->read(model, false, copy_header, &plan);
 
 	if (err)
 		return err;
-	header.sequence = 0;
-	bb_header_empty(&header);
-	return bb_create(where, &header, flags, object);
+	header->sequence = 0;
+	header->whitelist_after = 0;
+	if (le32_to_cpu(header->kind) == BITBLOOM_KIND_GROW)
+		header->more_allocated = 0;
+	bb_header_empty(header);
+	return bb_create(where, header, flags, object);
 }
 
 int bitbloom_open(const char *where, unsigned int flags, struct bitbloom **object)

@@ -119,6 +119,7 @@ static inline int finish(struct bpf_link *link)
 	sigemptyset(&ending);
 	sigaddset(&ending, SIGINT);
 	sigaddset(&ending, SIGTERM);
+	sigaddset(&ending, SIGHUP);
 	sigprocmask(SIG_BLOCK, &ending, NULL);
 	puts("attached; Ctrl-C ends it");
 	fflush(stdout);

@@ -77,9 +77,13 @@ int bitbloom_test(struct bitbloom *hold, const void *key, size_t size);
  * @key: as for bitbloom_test()
  * @size: as for bitbloom_test()
  *
- * Context: any but NMI; takes a spinlock.
- * Return: as bitbloom_test() just before, -ENOSPC if the filter is full, or
- * -EBADF for the wrong hold.
+ * A worker prepares a growing filter's next table, and a window's, ahead of need.
+ *
+ * Context: wherever a spinlock_t may be taken, softirq included.
+ * Return: 1 if this very entry may have been added before, whatever covers it,
+ * and 0 if not; an error of bitbloom_test(); -ENOSPC if the filter is full;
+ * -EAGAIN if the worker is behind, or during a flush or a counting filter's
+ * save; or -EBADF for the wrong hold.
  */
 int bitbloom_add(struct bitbloom *hold, const void *key, size_t size);
 
@@ -101,7 +105,7 @@ int bitbloom_test_address(struct bitbloom *hold, const void *address,
  * @address: in network order
  * @size: 4 or 16
  *
- * Context: any but NMI.
+ * Context: as for bitbloom_add().
  * Return: as bitbloom_add(), or -ERANGE for an IPv6 address and a bitmap. With
  * a bitmap, two racing callers may both get 0.
  */

@@ -33,9 +33,10 @@
  *   EXDEV        the objects belong to different users
  *   EMEDIUMTYPE  a bitmap command on a filter, or the reverse
  *   ERANGE       a block is past the end of the bitmap
- *   EMSGSIZE     a key is empty or longer than BITBLOOM_MAX_KEY_SIZE
+ *   EMSGSIZE     a key is empty, or too long for the command
  *   EILSEQ       a key is not a valid prefix or path, and the filter's are
- *   ENOSPC       no free extent fits, or the filter is at capacity
+ *   ENOSPC       no free extent fits, or the filter or its whitelist is full
+ *   EOPNOTSUPP   the filter does not count, or its keys are not bytes
  *   EALREADY     a block to free is already free
  *   EOVERFLOW    the buffer is too small for the image
  *   EDQUOT       the module's memory limit would be passed
@@ -53,6 +54,11 @@
 #define BITBLOOM_MAX_BITS (1ULL << 40)
 #define BITBLOOM_MAX_KEY_SIZE (16U << 20)
 #define BITBLOOM_MAX_PROBES 64
+#define BITBLOOM_MAX_TABLES 40
+#define BITBLOOM_WINDOW_TABLES 3
+#define BITBLOOM_MIN_WINDOW_NS 1000000
+#define BITBLOOM_MAX_EXCLUDED 4096
+#define BITBLOOM_MAX_EXCLUDED_SIZE 4096
 #define BITBLOOM_MAX_PATH_SIZE 4096
 #define BITBLOOM_MAX_LEVEL 128 /* the longest prefix, and the deepest entry */
 #define BITBLOOM_MAX_FREE_RANGES (1U << 24)
@@ -62,6 +68,20 @@
 enum bitbloom_type {
 	BITBLOOM_TYPE_BITMAP = 1,
 	BITBLOOM_TYPE_BLOOM = 2,
+};
+
+/**
+ * enum bitbloom_kind - how a filter takes keys
+ * @BITBLOOM_KIND_PLAIN: until it is at capacity
+ * @BITBLOOM_KIND_GROW: into one table after another
+ * @BITBLOOM_KIND_COUNTING: with counters, so that they can be removed
+ * @BITBLOOM_KIND_WINDOW: for at least a window of time, and less than two
+ */
+enum bitbloom_kind {
+	BITBLOOM_KIND_PLAIN,
+	BITBLOOM_KIND_GROW,
+	BITBLOOM_KIND_COUNTING,
+	BITBLOOM_KIND_WINDOW,
 };
 
 /**
@@ -111,10 +131,13 @@ enum bitbloom_policy {
  * @bits: its length, 1 to BITBLOOM_MAX_BITS. With more than one lane, a
  *	multiple of BITBLOOM_LINE_BITS.
  * @capacity: new keys are refused at this @count; 0 for no limit
- * @count: keys that were new when added
+ * @count: keys that were new when added; in a counting filter, bits that are set
  * @probes: lines that a key touches, 1 to BITBLOOM_MAX_PROBES
  * @lanes: bits that a key sets in each line: 2, 4 or 8. With 1 there are no
  *	lines: a probe is any one bit, as in the textbook filter.
+ * @epoch: window filters: 3 plus the windows since 1970 at which its keys went
+ *	in; 0 if it is clean, 1 if it is waiting to be
+ * @full_at: counting filters: new keys are refused at this @count instead
  * @reserved: zero
  *
  * For a bitmap, everything but @bits is zero.
@@ -125,7 +148,9 @@ struct bitbloom_table {
 	__le64 count;
 	__le32 probes;
 	__le32 lanes;
-	__le64 reserved[4];
+	__le64 epoch;
+	__le64 full_at;
+	__le64 reserved[2];
 };
 
 /* A clear bit means "not written since tracking began" rather than "free". */
@@ -138,19 +163,25 @@ struct bitbloom_table {
  * @error_rate: filters: the promised rate as an IEEE 754 double, or zero. The
  *	kernel only stores it.
  * @cursor: bitmaps: where next fit starts; less than the number of bits
- * @sequence: in a mapping, changes when the image stops being its object's, in
- *	the CPU's byte order. Zero everywhere else.
+ * @sequence: in a mapping, changes when the image stops being its object's,
+ *	grows or recycles a table; in the CPU's byte order. Zero everywhere else.
  * @block_size: bitmaps: bytes that a bit stands for, a power of two; or zero
  * @flags: bitmaps: BITBLOOM_IMAGE_WRITES_ONLY
  * @keys: enum bitbloom_keys
  * @levels: bit N is set if an entry has length or depth N: for IPv6 and for
  *	IPv4, or for directories and for files
+ * @window_ns: window filters: at least BITBLOOM_MIN_WINDOW_NS
+ * @kind: filters: enum bitbloom_kind
+ * @more_tables: whose shapes follow @table
+ * @more_allocated: of those, that have bits
+ * @whitelist_after: how many tables come before the whitelist; 0 if none does
  * @reserved: zero
  * @table: the shape of the bits
  *
  * An image is an object's whole state, laid out alike in the kernel, in a
  * mapping and in a saved file: this header, then the bits, padded with zeros
- * to whole lines. Bit N is bit N % 8 of byte N / 8 on every machine.
+ * to whole lines; docs/format.md has the filters with more segments than that.
+ * Bit N is bit N % 8 of byte N / 8 on every machine.
  *
  * mmap() a bound descriptor with PROT_READ and MAP_SHARED to see its image
  * live. What was read counts if @sequence still equals the out_sequence of an
@@ -166,7 +197,12 @@ struct bitbloom_header {
 	__le32 flags;
 	__le32 keys;
 	__le64 levels[2][3];
-	__le32 reserved[10];
+	__le64 window_ns;
+	__le32 kind;
+	__le32 more_tables;
+	__le32 more_allocated;
+	__le32 whitelist_after;
+	__le32 reserved[4];
 	struct bitbloom_table table;
 };
 
@@ -428,7 +464,7 @@ struct bitbloom_ioc_free {
 };
 
 /**
- * struct bitbloom_ioc_keys - ADD_KEYS and TEST_KEYS
+ * struct bitbloom_ioc_keys - ADD_KEYS, TEST_KEYS, REMOVE_KEYS and EXCLUDE_KEYS
  * @size: of this struct
  * @flags: zero
  * @count: of keys
@@ -497,6 +533,8 @@ struct bitbloom_ioc_hold {
 
 #define BITBLOOM_IOC_ADD_KEYS BITBLOOM_IOC(0x20)
 #define BITBLOOM_IOC_TEST_KEYS BITBLOOM_IOC(0x21)
+#define BITBLOOM_IOC_REMOVE_KEYS BITBLOOM_IOC(0x22)
+#define BITBLOOM_IOC_EXCLUDE_KEYS BITBLOOM_IOC(0x23)
 
 #define BITBLOOM_IOC_BPF_HOLD BITBLOOM_IOC(0x80)
 
