@@ -14,62 +14,99 @@
 
 #define SATURATED 15
 
-/* Returns by how much the number of set bits changed. */
-static int count_bit(struct bb_filter *filter, u64 bit, int change)
+/* Keys ahead of the current one whose counters are already on their way. */
+#define PREFETCH_KEYS 8
+
+enum step {
+	STEP_PREFETCH,
+	STEP_UP,
+	STEP_DOWN
+};
+
+/* Returns whether the counter left zero, or reached it. */
+static __always_inline bool step_counter(struct bb_filter *filter, u64 bit,
+					 enum step step)
 {
-	unsigned long *words = filter->tables->words;
 	unsigned int shift = bit % 2 * 4;
 	u8 *pair = &filter->counters[bit / 2];
-	int before = *pair >> shift & SATURATED;
+	unsigned int before;
 
-	if (before == SATURATED || before + change < 0)
-		return 0;
-	*pair += change * (1 << shift);
-	if (!before)
-		bb_set_bit(words, bit);
-	else if (!(before + change))
-		bb_clear_bit(words, bit);
-	return !before - !(before + change);
+	if (step == STEP_PREFETCH) {
+		prefetch(pair);
+		return false;
+	}
+	before = *pair >> shift & SATURATED;
+	if (step == STEP_UP) {
+		*pair += (before != SATURATED) << shift;
+		return !before;
+	}
+	*pair -= (before && before != SATURATED) << shift;
+	if (before == 1)
+		bb_clear_bit(filter->tables->words, bit);
+	return before == 1;
 }
 
-static void count_digest(struct bb_filter *filter, u64 digest, int change)
+/* Returns how many of the digest's counters left zero, or reached it. */
+static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
+					 enum step step)
 {
 	const struct bb_table *table = filter->tables;
 	struct bb_lanes lanes = { table->lanes, table->lane_shift };
-	long long bits_set = le64_to_cpu(filter->shapes->count);
 	u64 state = digest ^ table->salt;
+	u32 crossed = 0;
 
-	for (u32 i = 0; i < table->probes; i++) {
+	for (u32 i = table->probes; i; i--) {
 		struct bb_probe probe = bb_next_probe(table, &state);
+		u64 start = bb_line_start(lanes, probe.line);
 
 		for (u32 lane = 0; lane < lanes.count; lane++)
-			bits_set += count_bit(filter,
-					      bb_line_start(lanes, probe.line) +
-						      (lane << lanes.shift) +
-						      bb_lane_offset(lanes,
-								     probe, lane),
-					      change);
+			crossed += step_counter(filter,
+						start + (lane << lanes.shift) +
+							bb_lane_offset(lanes,
+								       probe,
+								       lane),
+						step);
 	}
-	WRITE_ONCE(filter->shapes->count,
-		   cpu_to_le64(max_t(long long, bits_set, 0)));
+	return crossed;
 }
 
 size_t bb_counting_add(struct bb_filter *filter, struct bb_batch batch)
 {
-	const struct bitbloom_table *shape = filter->shapes;
-	size_t done;
+	u32 hashes = filter->tables->probes * filter->tables->lanes;
+	u64 full_at = le64_to_cpu(filter->shapes->full_at);
+	u64 bits_set = le64_to_cpu(filter->shapes->count);
+	size_t done = 0;
 
-	for (done = 0; done < batch.count; done++) {
-		batch.found[done] = bb_filter_has(filter, batch.digests[done]);
-		if (!batch.found[done] &&
-		    le64_to_cpu(shape->count) >= le64_to_cpu(shape->full_at))
+	while (done < batch.count) {
+		/* As many keys as must fit; once it is full, one that it has. */
+		u32 room = bits_set < full_at ?
+				   min_t(u64, full_at - bits_set, 1 << 30) :
+				   0;
+		size_t end = done + min_t(size_t, batch.count - done,
+					  room / hashes ?: 1);
+
+		if (!room && !bb_filter_has(filter, batch.digests[done]))
 			break;
-		count_digest(filter, batch.digests[done], 1);
+		batch.ops->add(filter->tables, batch.digests + done, end - done,
+			       batch.found + done);
+		for (; done < end; done++) {
+			if (done + PREFETCH_KEYS < end)
+				step_counters(filter,
+					      batch.digests[done + PREFETCH_KEYS],
+					      STEP_PREFETCH);
+			bits_set += step_counters(filter, batch.digests[done],
+						  STEP_UP);
+		}
 	}
+	WRITE_ONCE(filter->shapes->count, cpu_to_le64(bits_set));
 	return done;
 }
 
 void bb_counting_remove(struct bb_filter *filter, u64 digest)
 {
-	count_digest(filter, digest, -1);
+	u64 bits_set = le64_to_cpu(filter->shapes->count);
+	u32 cleared = step_counters(filter, digest, STEP_DOWN);
+
+	WRITE_ONCE(filter->shapes->count,
+		   cpu_to_le64(bits_set - min_t(u64, cleared, bits_set)));
 }

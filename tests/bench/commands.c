@@ -32,6 +32,6 @@ int main(int argc, char **argv)
 {
 	require(argc == 8);
 	RACE(argv, ("%s", argv[1]), atof(argv[2]), ours, argv[6], peer,
-	     atof(argv[3]));
+	     atof(argv[3]), atoi(getenv("ROUNDS") ?: "5"));
 	return 0;
 }

@@ -169,6 +169,7 @@ static void race_with(uint32_t count, int lengths)
 int main(int argc, char **argv)
 {
 	require(!chdir(getenv("TMPDIR")));
+	setlinebuf(stdout);
 	shell("ip route replace local 32.0.0.0/3 dev lo");
 	puts("iptables, for each entry loaded and each match");
 	for (int i = 1; i < argc; i++) {

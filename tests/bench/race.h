@@ -94,7 +94,7 @@ static inline void run_race(const struct race *race, void *data)
 		ratio = print_times(theirs, rounds, race->items) / median;
 		printf(" %8.*fx", ratio < 10 ? 2 : 1, ratio);
 		if (race->target)
-			printf("  %s %gx",
+			printf("  %s %.3gx",
 			       ratio >= race->target ? "meets" : "MISSES",
 			       race->target);
 	}
