@@ -3,6 +3,8 @@
 #ifndef BB_COMPAT_H
 #define BB_COMPAT_H
 
+#include <linux/btf.h>
+#include <linux/btf_ids.h>
 #include <linux/mm.h>
 
 /*
@@ -12,6 +14,15 @@
 #ifndef VM_LOCKED_MASK
 #define vm_flags_mod(vma, set, clear) \
 	((vma)->vm_flags = ((vma)->vm_flags | (set)) & ~(clear))
+#endif
+
+#ifndef BTF_KFUNCS_START
+#define BTF_KFUNCS_START BTF_SET8_START
+#define BTF_KFUNCS_END BTF_SET8_END
+#endif
+
+#ifndef __bpf_kfunc
+#define __bpf_kfunc __used
 #endif
 
 #endif /* BB_COMPAT_H */

@@ -7,6 +7,7 @@
 
 static unsigned long image_pages(const struct bb_store *store)
 {
+	/* It may be growing, and either size will do. */
 	unsigned long pages = DIV_ROUND_UP_ULL(data_race(store->image.size),
 					       PAGE_SIZE);
 

@@ -73,11 +73,13 @@ typedef uint64_t u64;
 		_c > _d ? _c : _d;       \
 	})
 
-#define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
-#define smp_store_release(pointer, value) \
-	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+/* One-way barriers, each with its access. */
+#define smp_load_acquire(at) __atomic_load_n(at, __ATOMIC_ACQUIRE)
+#define smp_store_release(at, to) __atomic_store_n(at, to, __ATOMIC_RELEASE)
+/* C11's fences order at least as much as the kernel's do. */
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE)
+
 #define div64_u64(a, b) ((a) / (b))
 
 #define le32_to_cpu le32toh

@@ -15,14 +15,8 @@
 #include <linux/rcupdate_trace.h>
 #include <linux/uaccess.h>
 
-/* Kernels before 6.9 spell these another way, or not at all. */
-#ifndef BTF_KFUNCS_START
-#define BTF_KFUNCS_START BTF_SET8_START
-#define BTF_KFUNCS_END BTF_SET8_END
-#endif
-#ifndef __bpf_kfunc
-#define __bpf_kfunc __used noinline
-#endif
+#include "../compat.h"
+#include "bitbloom_bpf.h"
 
 #define SLOTS 256
 
@@ -53,7 +47,6 @@ static __always_inline int call(operation *function, u32 id, const void *key,
 }
 
 #define KFUNC(name)                                                \
-	int bpf_##name(u32 id, void *key, u32 key__sz);            \
 	__bpf_kfunc int bpf_##name(u32 id, void *key, u32 key__sz) \
 	{                                                          \
 		return call(name, id, key, key__sz);               \

@@ -72,14 +72,14 @@ static double peer(void *trial)
 /* With @lengths over 1, a mix of /32, /31 and so on. */
 static void write_lists(uint32_t count, int lengths)
 {
+	static const char *const suffixes[] = { "", "/31", "/30", "/29" };
 	FILE *list = fopen("list", "w"), *restore = fopen("restore", "w");
 
 	fprintf(restore, "create peer hash:%s maxelem %u\n",
 		lengths > 1 ? "net" : "ip", count);
 	for (uint32_t n = 0; n < count; n++) {
 		const char *text = inet_ntoa((struct in_addr){ address(n) });
-		const char *length = (const char *[]){ "", "/31", "/30",
-						       "/29" }[n % lengths];
+		const char *length = suffixes[n % lengths];
 
 		fprintf(list, "%s%s\n", text, length);
 		fprintf(restore, "add peer %s%s\n", text, length);

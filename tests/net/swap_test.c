@@ -7,7 +7,10 @@
 
 #include "kselftest_harness.h"
 
-FIXTURE(rule){};
+FIXTURE(rule)
+{
+	int listener;
+};
 
 FIXTURE_VARIANT(rule)
 {
@@ -50,7 +53,7 @@ static bool send_one(int fd, const char *destination)
 
 static void *flood(void *data)
 {
-	const FIXTURE_VARIANT(rule) *variant = data;
+	const struct _fixture_variant_rule *variant = data;
 	int fd = socket_at(variant->listed, 0);
 
 	while (!stop)
@@ -80,6 +83,7 @@ static int change_rule(const char *tables, char how)
 
 FIXTURE_SETUP(rule)
 {
+	self->listener = socket_at(variant->destination, 4000);
 }
 
 FIXTURE_TEARDOWN(rule)
@@ -93,7 +97,6 @@ TEST_F_TIMEOUT(rule, a_source_on_both_lists_never_passes, 120)
 {
 	struct bitbloom_bloom_spec spec = { .capacity = 10,
 					    .keys = BITBLOOM_KEYS_IP };
-	int listener = socket_at(variant->destination, 4000);
 	struct bitbloom *live, *spare;
 	pthread_t thread;
 	char byte;
@@ -113,12 +116,12 @@ TEST_F_TIMEOUT(rule, a_source_on_both_lists_never_passes, 120)
 	}
 	stop = true;
 	pthread_join(thread, NULL);
-	EXPECT_EQ(-1, recv(listener, &byte, 1, 0));
+	EXPECT_EQ(-1, recv(self->listener, &byte, 1, 0));
 
 	ASSERT_TRUE(send_one(socket_at(variant->stranger, 0),
 			     variant->destination));
 	usleep(100000);
-	EXPECT_EQ(1, recv(listener, &byte, 1, 0));
+	EXPECT_EQ(1, recv(self->listener, &byte, 1, 0));
 }
 
 TEST_HARNESS_MAIN

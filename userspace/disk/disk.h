@@ -9,15 +9,18 @@
 #include "../cli/input.h"
 #include "../cli/output.h"
 
-/* "1.5 GiB"; the text lasts to the end of the enclosing block. */
-#define human_bytes(bytes) format_bytes((char[16]){ 0 }, bytes)
-const char *format_bytes(char text[16], uint64_t bytes);
+/* Text that lasts to the end of the expression, so that calls can nest. */
+struct label {
+	char text[32];
+};
+
+/* "1.5 GiB" */
+struct label format_bytes(uint64_t bytes);
+#define human_bytes(bytes) (format_bytes(bytes).text)
 
 /* An amount of a bitmap: in bytes if it has a block size, else in blocks. */
-#define human_blocks(shape, blocks) \
-	format_blocks((char[32]){ 0 }, shape, blocks)
-const char *format_blocks(char text[32], const struct bitbloom_shape *shape,
-			  uint64_t blocks);
+struct label format_blocks(const struct bitbloom_shape *shape, uint64_t blocks);
+#define human_blocks(shape, blocks) (format_blocks(shape, blocks).text)
 
 /* Every report on a bitmap that tracks only writes says so. */
 #define WRITES_ONLY_NOTE "shows only what was written since tracking began"

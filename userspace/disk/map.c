@@ -77,16 +77,15 @@ static const struct level *level_of(const struct grid *grid, size_t cell)
 	return &levels[!used ? 0 : used >= size ? 4 : 1 + 3 * used / size];
 }
 
-#define row_label(grid, row) format_row((char[32]){ 0 }, grid, row)
-
-static const char *format_row(char text[32], const struct grid *grid, size_t row)
+static struct label row_label(const struct grid *grid, size_t row)
 {
-	uint64_t block = row * grid->columns * grid->span;
+	unsigned long long block = row * grid->columns * grid->span;
+	struct label label;
 
 	if (grid->shape.block_size)
-		return format_bytes(text, block * grid->shape.block_size);
-	snprintf(text, 32, "%llu", (unsigned long long)block);
-	return text;
+		return format_bytes(block * grid->shape.block_size);
+	snprintf(label.text, sizeof(label.text), "%llu", block);
+	return label;
 }
 
 static const char *scale_of(const struct grid *grid)
@@ -126,7 +125,7 @@ void draw_map_as_text(struct bitbloom *bitmap, const char *name)
 	for (size_t cell = 0; cell < grid.cells; cell++) {
 		if (cell % grid.columns == 0)
 			printf("%*s ", LABEL_WIDTH - 2,
-			       row_label(&grid, cell / grid.columns));
+			       row_label(&grid, cell / grid.columns).text);
 		fputs(plain ? level_of(&grid, cell)->plain :
 			      level_of(&grid, cell)->terminal,
 		      stdout);
@@ -168,7 +167,7 @@ static void draw_svg_row(FILE *svg, const struct grid *grid, size_t row)
 
 	if (row % 4 == 0)
 		svg_text(svg, SVG_LEFT - 8, y + SVG_CELL + 1, SVG_RIGHT, "%s",
-			 row_label(grid, row));
+			 row_label(grid, row).text);
 	for (size_t start = first, next; start < end; start = next) {
 		for (next = start; next < end && level_of(grid, next) ==
 							 level_of(grid, start);)

@@ -5,24 +5,27 @@
 
 #include "disk.h"
 
-const char *format_bytes(char text[16], uint64_t bytes)
+struct label format_bytes(uint64_t bytes)
 {
 	static const char *const units[] = { "B",   "KiB", "MiB", "GiB",
 					     "TiB", "PiB", "EiB" };
 	double amount = bytes;
+	struct label label;
 	size_t unit = 0;
 
 	for (; amount >= 1024; unit++)
 		amount /= 1024;
-	snprintf(text, 16, "%.4g %s", amount, units[unit]);
-	return text;
+	snprintf(label.text, sizeof(label.text), "%.4g %s", amount, units[unit]);
+	return label;
 }
 
-const char *format_blocks(char text[32], const struct bitbloom_shape *shape,
-			  uint64_t blocks)
+struct label format_blocks(const struct bitbloom_shape *shape, uint64_t blocks)
 {
+	struct label label;
+
 	if (shape->block_size)
-		return format_bytes(text, blocks * shape->block_size);
-	snprintf(text, 32, "%" PRIu64 " block%s", blocks, PLURAL(blocks));
-	return text;
+		return format_bytes(blocks * shape->block_size);
+	snprintf(label.text, sizeof(label.text), "%" PRIu64 " block%s", blocks,
+		 PLURAL(blocks));
+	return label;
 }
