@@ -3,6 +3,7 @@
 #include <linux/export.h>
 
 #include "hold.h"
+#include "upkeep.h"
 
 static int check_key(const struct bitbloom *hold, const void *key, size_t size,
 		     bool entry)
@@ -95,8 +96,10 @@ int bitbloom_add(struct bitbloom *hold, const void *key, size_t size)
 	else if (bb_filter_add(filter, &bb_scalar_ops, &digest, 1, &found))
 		bb_filter_finish_add(filter, digest, key, size, &found);
 	else
-		err = bb_filter_need(filter, false) ? -EAGAIN : -ENOSPC;
-	if (bb_filter_need(filter, true))
+		err = bb_filter_need(filter, false) && !bb_is_starved(store) ?
+			      -EAGAIN :
+			      -ENOSPC;
+	if (bb_filter_need(filter, true) && !bb_is_starved(store))
 		schedule_work(&hold->object->upkeep);
 	spin_unlock_irqrestore(&store->add_lock, flags);
 	rcu_read_unlock();

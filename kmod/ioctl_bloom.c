@@ -122,15 +122,35 @@ static int hash_slice(struct key_slice *slice, const struct bb_keying *keying)
 	return 0;
 }
 
+/* The object's lock is enough, unless some holder adds without it. */
+static void lock_adds(struct bb_object *object, struct bb_store *store)
+	__acquires(&store->add_lock)
+{
+	if (object->markers)
+		spin_lock_irq(&store->add_lock);
+	else
+		__acquire(&store->add_lock);
+}
+
+static void unlock_adds(struct bb_object *object, struct bb_store *store)
+	__releases(&store->add_lock)
+{
+	if (object->markers)
+		spin_unlock_irq(&store->add_lock);
+	else
+		__release(&store->add_lock);
+}
+
 /* Add from the slice's @done on, and say what would let it go further. */
-static enum bb_need add_some(struct bb_store *store, struct key_slice *slice)
+static enum bb_need add_some(struct bb_object *object, struct bb_store *store,
+			     struct key_slice *slice)
 {
 	struct bb_filter *filter = &store->image.filter;
 	const u8 *key = slice->bytes;
 	size_t first = slice->done;
 	enum bb_need need;
 
-	spin_lock_irq(&store->add_lock);
+	lock_adds(object, store);
 	slice->done += bb_filter_add(filter, &bb_scalar_ops,
 				     slice->digests + first,
 				     slice->valid - first, slice->found + first);
@@ -140,7 +160,7 @@ static enum bb_need add_some(struct bb_store *store, struct key_slice *slice)
 			bb_filter_finish_add(filter, slice->digests[i], key,
 					     slice->sizes[i], &slice->found[i]);
 	need = bb_filter_need(filter, false);
-	spin_unlock_irq(&store->add_lock);
+	unlock_adds(object, store);
 	return need;
 }
 
@@ -148,7 +168,7 @@ static int add_keys(struct bb_object *object, struct bb_store *store,
 		    struct key_slice *slice)
 {
 	for (;;) {
-		enum bb_need need = add_some(store, slice);
+		enum bb_need need = add_some(object, store, slice);
 		int err;
 
 		if (slice->done == slice->valid) {
@@ -173,12 +193,12 @@ static int change_keys(struct bb_call *call, struct bb_store *store,
 		size_t i = slice->done;
 		int result;
 
-		spin_lock_irq(&store->add_lock);
+		lock_adds(call->object, store);
 		result = (remove ? bb_filter_remove :
 				   bb_filter_exclude)(&store->image.filter,
 						      slice->digests[i], key,
 						      slice->sizes[i]);
-		spin_unlock_irq(&store->add_lock);
+		unlock_adds(call->object, store);
 		if (result >= 0) {
 			slice->found[slice->done++] = result;
 			key += slice->sizes[i];

@@ -202,9 +202,9 @@ static int save_store(struct bb_call *call, struct bb_store *store, void *unused
 	save->out_image_size = store->image.size;
 	if (save->image_size < store->image.size)
 		return -EOVERFLOW;
-	/* Counters must match their bits; other kinds can take adds meanwhile. */
-	bb_store_close(store, le32_to_cpu(store->image.header->kind) ==
-				      BITBLOOM_KIND_COUNTING);
+	/* Only plain bits make sense when half of a racing add is in the copy. */
+	bb_store_close(store, store->image.header->kind ||
+				      store->image.header->whitelist_after);
 	err = bb_store_save(store, u64_to_user_ptr(save->image),
 			    save->flags & BITBLOOM_SAVE_SPARSE);
 	bb_store_close(store, false);

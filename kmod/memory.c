@@ -141,7 +141,7 @@ int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size)
 
 	memory->start = NULL;
 	if (size <= SIZE_MAX / 2 && leaves_room(memory->pages))
-		memory->start = __vmalloc(size, BB_GFP);
+		memory->start = __vmalloc(PAGE_ALIGN(size), BB_GFP);
 	if (!memory->start) {
 		bb_memory_free(memory);
 		return -ENOMEM;

@@ -22,6 +22,7 @@
  * @add_lock: serialises adds to a filter, which may come from interrupts. It
  *	is here and not in the object because a swap can overtake such an add.
  * @closed: under @add_lock; adds that cannot wait for the object's lock fail
+ * @starved_until: in jiffies, or 0; growth has failed, so do not try ahead of need
  * @refs: its object, each mapping, and each call that is reading it
  * @unseen: RCU cookie; after that grace period, no reader can still find this
  *	store through an object that it has left
@@ -33,6 +34,7 @@ struct bb_store {
 	struct bb_extension *extensions;
 	spinlock_t add_lock;
 	bool closed;
+	unsigned long starved_until;
 	struct kref refs;
 	unsigned long unseen;
 };

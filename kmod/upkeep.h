@@ -3,11 +3,20 @@
 #ifndef BB_UPKEEP_H
 #define BB_UPKEEP_H
 
+#include <linux/jiffies.h>
+
 #include "object.h"
 
 /* Under the object's lock. Returns 0, or as bb_memory_alloc() does. */
 int bb_meet_need(struct bb_object *object, struct bb_store *store,
 		 enum bb_need need);
+
+static inline bool bb_is_starved(const struct bb_store *store)
+{
+	unsigned long until = READ_ONCE(store->starved_until);
+
+	return until && time_in_range(jiffies, until - HZ - 1, until);
+}
 
 /* Meet whatever need the next adds have. Under the object's lock. */
 int bb_prepare(struct bb_object *object, struct bb_store *store);

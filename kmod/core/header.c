@@ -58,12 +58,13 @@ static const char *check_kind(const struct bitbloom_header *header)
 	    more = le32_to_cpu(header->more_tables);
 	u32 allocated = le32_to_cpu(header->more_allocated);
 	bool window = kind == BITBLOOM_KIND_WINDOW;
+	u64 bits = 0;
 
 	if (kind > BITBLOOM_KIND_WINDOW)
 		return "the kind must be plain, grow, counting or window";
 	if (window ? le64_to_cpu(header->window_ns) < BITBLOOM_MIN_WINDOW_NS :
 		     !!header->window_ns)
-		return "a window filter, and no other, has a window of at least 1 ms";
+		return "a window filter, and no other, has a window of at least 100 ms";
 	if (kind == BITBLOOM_KIND_GROW ?
 		    more >= BITBLOOM_MAX_TABLES || allocated > more :
 		    more != (window ? BITBLOOM_WINDOW_TABLES - 1 : 0) ||
@@ -84,8 +85,12 @@ static const char *check_kind(const struct bitbloom_header *header)
 			why = "a window's tables must have one shape";
 		if (!why && i > allocated && table->count)
 			why = "a table with no bits can have no keys";
+		/* The kernel maps the whole image again for each table. */
+		if (!why && le64_to_cpu(table->bits) < bits / 16)
+			why = "each table must be at least 1/16 of those before it";
 		if (why)
 			return why;
+		bits += le64_to_cpu(table->bits);
 	}
 	return NULL;
 }

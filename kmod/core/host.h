@@ -73,11 +73,13 @@ typedef uint64_t u64;
 		_c > _d ? _c : _d;       \
 	})
 
-/* One-way barriers, each with its access. */
+/* No later access moves before this load. */
 #define smp_load_acquire(at) __atomic_load_n(at, __ATOMIC_ACQUIRE)
+/* No earlier access moves after this store. */
 #define smp_store_release(at, to) __atomic_store_n(at, to, __ATOMIC_RELEASE)
-/* C11's fences order at least as much as the kernel's do. */
+/* Orders loads, and more than the kernel's does. */
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+/* The same for stores. */
 #define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE)
 
 #define div64_u64(a, b) ((a) / (b))

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "whitelist.h"
 
+/* Keys with one digest; only a forged list or chosen keys come near it. */
+#define MOST_ALIKE 8
+
 struct record {
 	__le64 digest;
 	__le32 size;
@@ -44,11 +47,12 @@ static struct record *find(const struct bb_whitelist *list, u64 digest,
 			   const void *key, size_t size)
 {
 	const u8 *end = list->heap + sizeof(list->heap);
+	u32 first = place_of(list, digest);
+	u32 stop = min_t(u32, first + MOST_ALIKE, record_count(list));
 
 	if (size > BITBLOOM_MAX_EXCLUDED_SIZE)
 		return NULL;
-	for (u32 place = place_of(list, digest); place < record_count(list);
-	     place++) {
+	for (u32 place = first; place < stop; place++) {
 		struct record *record = record_at(list, place);
 
 		if (le64_to_cpu(record->digest) != digest)
@@ -84,6 +88,9 @@ static struct record *append(struct bb_whitelist *list, u64 digest,
 
 	if (record_count(list) == BITBLOOM_MAX_EXCLUDED ||
 	    room > sizeof(list->heap) - offset)
+		return NULL;
+	if (place + MOST_ALIKE <= record_count(list) &&
+	    le64_to_cpu(record_at(list, place + MOST_ALIKE - 1)->digest) == digest)
 		return NULL;
 	*record = (struct record){ cpu_to_le64(digest), cpu_to_le32(size), 0 };
 	memcpy(record->key, key, size);

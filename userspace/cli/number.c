@@ -150,10 +150,10 @@ uint64_t parse_nanoseconds(const char *name, const char *value)
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		double seconds = amount * units[i].seconds;
 
-		if (!strcmp(unit, units[i].name) && seconds >= 1e-3 &&
+		if (!strcmp(unit, units[i].name) && seconds >= 0.1 &&
 		    seconds <= 3650 * 86400.0)
 			return seconds * 1e9 + 0.5;
 	}
-	die("%s must be from 1ms to 3650d, with its unit, such as 30s, 10m, 12h or 7d; not '%s'",
+	die("%s must be from 100ms to 3650d, with its unit, such as 30s, 10m, 12h or 7d; not '%s'",
 	    name, value);
 }

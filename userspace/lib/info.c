@@ -174,5 +174,10 @@ static int read_info(const struct bb_image *image, void *data)
 
 int bitbloom_info(struct bitbloom *object, struct bitbloom_info *info)
 {
-	return object->backend->read(object, true, read_info, info);
+	int err = bitbloom_shape(object, &info->shape);
+
+	/* A scan that each recycling restarts might never end. */
+	if (!err && info->shape.kind == BITBLOOM_KIND_WINDOW)
+		return object->backend->hold(object, read_info, info);
+	return err ?: object->backend->read(object, true, read_info, info);
 }

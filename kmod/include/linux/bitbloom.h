@@ -81,9 +81,9 @@ int bitbloom_test(struct bitbloom *hold, const void *key, size_t size);
  *
  * Context: wherever a spinlock_t may be taken, softirq included.
  * Return: 1 if this very entry may have been added before, whatever covers it,
- * and 0 if not; an error of bitbloom_test(); -ENOSPC if the filter is full;
- * -EAGAIN if the worker is behind, or during a flush or a counting filter's
- * save; or -EBADF for the wrong hold.
+ * and 0 if not; an error of bitbloom_test(); -ENOSPC if it is full or starved;
+ * -EAGAIN if the worker is behind, or during a flush, or a save of any but a
+ * plain filter with no whitelist; or -EBADF for the wrong hold.
  */
 int bitbloom_add(struct bitbloom *hold, const void *key, size_t size);
 
