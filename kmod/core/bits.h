@@ -19,8 +19,7 @@
 #else
 /* XOR with this moves a bit number to the mirror-image byte of its word. */
 #define BB_BYTE_FLIP 56
-#define bb_le_word(word) \
-	((unsigned long)(__builtin_bswap64(word) >> (64 - BITS_PER_LONG)))
+#define bb_le_word(word) ((unsigned long)(swab64(word) >> (64 - BITS_PER_LONG)))
 #endif
 
 enum bb_operator {

@@ -62,7 +62,9 @@ bool bb_filter_covers(const struct bb_filter *filter, const void *key, size_t si
 	return false;
 }
 
-size_t bb_add_to_table(struct bb_filter *filter, u32 table, struct bb_batch batch)
+/* Inline for the plain filter, so that one key's add copies no struct. */
+static __always_inline size_t add_to_table(struct bb_filter *filter, u32 table,
+					   struct bb_batch batch)
 {
 	struct bitbloom_table *shape = &filter->shapes[table];
 	u64 capacity = le64_to_cpu(shape->capacity) ?: U64_MAX;
@@ -88,21 +90,23 @@ size_t bb_add_to_table(struct bb_filter *filter, u32 table, struct bb_batch batc
 	return done;
 }
 
+size_t bb_add_to_table(struct bb_filter *filter, u32 table, struct bb_batch batch)
+{
+	return add_to_table(filter, table, batch);
+}
+
 size_t bb_filter_add(struct bb_filter *filter, const struct bb_table_ops *ops,
 		     const u64 *digests, size_t count, u8 *found)
 {
 	struct bb_batch batch = { ops, digests, count, found };
 
-	switch (filter->kind) {
-	case BITBLOOM_KIND_GROW:
+	if (filter->kind == BITBLOOM_KIND_PLAIN)
+		return add_to_table(filter, 0, batch);
+	if (filter->kind == BITBLOOM_KIND_GROW)
 		return bb_grow_add(filter, batch);
-	case BITBLOOM_KIND_COUNTING:
+	if (filter->kind == BITBLOOM_KIND_COUNTING)
 		return bb_counting_add(filter, batch);
-	case BITBLOOM_KIND_WINDOW:
-		return bb_window_add(filter, batch);
-	default:
-		return bb_add_to_table(filter, 0, batch);
-	}
+	return bb_window_add(filter, batch);
 }
 
 void bb_filter_finish_add(struct bb_filter *filter, u64 digest, const void *key,

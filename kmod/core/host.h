@@ -18,6 +18,7 @@
 #include <linux/prefetch.h>
 #include <linux/sched/signal.h>
 #include <linux/string.h>
+#include <linux/swab.h>
 #include <linux/timekeeping.h>
 #include <uapi/linux/bitbloom.h>
 
@@ -88,6 +89,8 @@ typedef uint64_t u64;
 #define le64_to_cpu le64toh
 #define cpu_to_le32 htole32
 #define cpu_to_le64 htole64
+#define swab32 __builtin_bswap32
+#define swab64 __builtin_bswap64
 #define prefetch __builtin_prefetch
 #define hweight_long __builtin_popcountl
 #define __ffs __builtin_ctzl

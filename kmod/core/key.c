@@ -11,7 +11,7 @@ static u32 keep_bits(u32 word, int bits)
 {
 	if (bits <= 0)
 		return 0;
-	return bits >= 32 ? word : word & __builtin_bswap32(~0U << (32 - bits));
+	return bits >= 32 ? word : word & swab32(~0U << (32 - bits));
 }
 
 /* The digest of the masked address and then the length, as one byte. */

@@ -87,7 +87,7 @@ static inline bool bb_is_ipv4(const u8 address[16])
 
 static inline u32 bb_ipv4_number(const u8 address[4])
 {
-	return __builtin_bswap32(bb_word(address));
+	return swab32(bb_word(address));
 }
 
 /* bb_digest() of the first @bits of 4 bytes, and the whole length as a fifth. */
@@ -95,7 +95,7 @@ static __always_inline u64 bb_ipv4_digest(u32 number, u32 bits, u32 seed)
 {
 	struct bb_hash hash = bb_hash_begin(5, seed);
 
-	hash.a += __builtin_bswap32(number & ~(0xffffffffULL >> bits));
+	hash.a += swab32(number & ~(0xffffffffULL >> bits));
 	hash.b += BB_IPV4_START + bits;
 	return bb_hash_final(&hash);
 }

@@ -152,11 +152,10 @@ static bool has_covering_entries(const struct bb_image *image)
 	return levels[0][0] | levels[0][1] | levels[1][0] | levels[1][1];
 }
 
-static int take_input(const struct bb_image *input, void *data)
+/* Refuse what could not keep a filter's promises. */
+static int check_combinable(const struct fold *fold, const struct bb_image *input)
 {
 	u32 kind = le32_to_cpu(input->header->kind);
-	struct fold *fold = data;
-	int err;
 
 	if (input->type == BITBLOOM_TYPE_BLOOM && fold->how > BB_INTERSECT)
 		return bb_fail(ENOTSUP,
@@ -172,24 +171,36 @@ static int take_input(const struct bb_image *input, void *data)
 		return bb_fail(EDOM,
 			       "%s has entries that cover other keys, and an intersection would lose what both cover through different entries; test against each filter instead",
 			       fold->label);
+	return fold->result.header ? check_alike(fold, input) : 0;
+}
+
+static void combine_headers(struct bitbloom_header *to,
+			    const struct bitbloom_header *from)
+{
+	/* A plain bitmap, used as a mask, takes on the others' block size. */
+	to->block_size |= from->block_size;
+	to->flags |= from->flags;
+	bb_or_bytes((u8 *)to->levels, (const u8 *)from->levels,
+		    sizeof(to->levels));
+}
+
+static int take_input(const struct bb_image *input, void *data)
+{
+	struct fold *fold = data;
+	int err = check_combinable(fold, input);
+
+	if (err)
+		return err;
 	note_keys(fold, input);
 	fold->excluded += bb_shape_of(input).excluded;
 	if (fold->comparing)
 		fold->inputs_bits[!!fold->result.header] = bb_bits_set(input);
 	if (!fold->result.header)
 		return start_with(fold, input);
-	err = check_alike(fold, input);
-	if (err)
-		return err;
+	combine_headers(fold->result.header, input->header);
 	combine_bits(fold, input);
-	if (kind == BITBLOOM_KIND_COUNTING && !fold->comparing)
+	if (bb_shape_of(input).kind == BITBLOOM_KIND_COUNTING && !fold->comparing)
 		combine_counters(fold, input);
-	/* A plain bitmap, used as a mask, takes on the others' block size. */
-	fold->result.header->block_size |= input->header->block_size;
-	fold->result.header->flags |= input->header->flags;
-	for (int i = 0; i < 6; i++)
-		fold->result.header->levels[i / 3][i % 3] |=
-			input->header->levels[i / 3][i % 3];
 	return 0;
 }
 

@@ -7,6 +7,8 @@
 #include "simd.h"
 #include "sizing.h"
 
+#define SLOWEST_SCAN_NS_PER_BYTE 20
+
 /* The estimates below need only this much. */
 static struct bitbloom_shape shape_of_table(const struct bitbloom_table *table)
 {
@@ -176,8 +178,9 @@ int bitbloom_info(struct bitbloom *object, struct bitbloom_info *info)
 {
 	int err = bitbloom_shape(object, &info->shape);
 
-	/* A scan that each recycling restarts might never end. */
-	if (!err && info->shape.kind == BITBLOOM_KIND_WINDOW)
+	/* Each recycling restarts a scan, so one that outlasts the window never ends. */
+	if (!err && info->shape.window_ns &&
+	    info->shape.window_ns < SLOWEST_SCAN_NS_PER_BYTE * info->shape.bytes)
 		return object->backend->hold(object, read_info, info);
 	return err ?: object->backend->read(object, true, read_info, info);
 }
