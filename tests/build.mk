@@ -37,6 +37,7 @@ build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
 
 build/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
 
+test-programs: build/tests/bench/generate
 test-programs: bpf-samples build/tests/net/kfuncs.bpf.o $(KERNELS:%=build/vm/%/samples/built)
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
 

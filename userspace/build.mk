@@ -10,8 +10,8 @@ COMPILE = $(CC) -std=gnu11 -fno-strict-aliasing -fPIC -fvisibility=hidden \
 	$(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(MORE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-LIB_SOURCES := $(wildcard kmod/core/*.c userspace/lib/*.c)
-CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/disk/*.c)
+LIB_SOURCES := $(wildcard kmod/core/*.c userspace/lib/*.c userspace/lib/huge/*.c)
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/text/*.c userspace/disk/*.c)
 LIB_LIBS := -lxxhash -lm -pthread
 CLI_LIBS := -ljson-c -lext2fs -lcom_err -lblkid -ldevmapper $(LIB_LIBS)
 SONAME := libbitbloom.so.0

@@ -62,7 +62,7 @@ static struct job begin_job(const struct command *command, unsigned int flags)
 {
 	struct job job = open_job(command, flags);
 
-	job.input = input_from_arguments(command->arguments + 1, '\n');
+	job.input = input_from_arguments(command->arguments + 1, TEXT_LINES);
 	return job;
 }
 

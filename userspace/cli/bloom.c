@@ -23,7 +23,14 @@ static void select_keys(const struct input *input, const uint8_t *found,
 	}
 	for (size_t i = 0; i < count; i++)
 		if (found[i] == wanted)
-			list_key(listing, &input->items[i]);
+			list_key(listing, &input->rows[i]);
+}
+
+static struct input *open_keys(const struct command *command)
+{
+	struct layout layout = parse_layout(command);
+
+	return input_from_arguments(command->arguments + 1, &layout);
 }
 
 static struct entries entries_for(struct bitbloom *filter)
@@ -38,6 +45,10 @@ static void blame(struct input *input, size_t item, int err, const char *remedy)
 {
 	if (err == -EILSEQ)
 		input_reject(input, item, bitbloom_last_error(), "");
+	else if (input->layout.field && !input->items[item].size)
+		input_fail(input, input->lines[item],
+			   "field %zu is empty, and a key cannot be",
+			   input->layout.field);
 	else
 		input_fail(input, input->lines[item], "%s%s",
 			   bitbloom_last_error(), remedy);
@@ -51,7 +62,8 @@ static void refuse_prefixes(struct input *input)
 		const char *text = input->items[i].data;
 		size_t size = input->items[i].size;
 
-		if ((isxdigit((unsigned char)*text) || strchr(": \t", *text)) &&
+		if (size &&
+		    (isxdigit((unsigned char)*text) || strchr(": \t", *text)) &&
 		    (memchr(text, '.', size < 5 ? size : 5) ||
 		     memchr(text, ':', size < 5 ? size : 5) || isblank(*text)) &&
 		    bitbloom_parse_addresses(text, size, prefixes) > 0 &&
@@ -95,8 +107,7 @@ int run_bloom_add(const struct command *command)
 	struct bitbloom *filter = open_typed(command->arguments[0],
 					     BITBLOOM_WRITE,
 					     BITBLOOM_TYPE_BLOOM, NULL);
-	struct input *input = input_from_arguments(command->arguments + 1,
-						   key_terminator(command));
+	struct input *input = open_keys(command);
 	struct tally tally = {
 		.fresh = { .json = given(command, JSON),
 			   .terminator = key_terminator(command) },
@@ -123,8 +134,7 @@ int run_bloom_test(const struct command *command)
 {
 	struct bitbloom *filter = open_typed(command->arguments[0], 0,
 					     BITBLOOM_TYPE_BLOOM, NULL);
-	struct input *input = input_from_arguments(command->arguments + 1,
-						   key_terminator(command));
+	struct input *input = open_keys(command);
 	struct listing selected = { .json = given(command, JSON),
 				    .terminator = key_terminator(command) };
 	struct entries entries = entries_for(filter);
@@ -172,8 +182,7 @@ static int change_keys(const struct command *command, bool remove)
 	if (remove && shape.kind != BITBLOOM_KIND_COUNTING)
 		die("%s cannot forget a key; only a filter made with --counting can",
 		    command->arguments[0]);
-	input = input_from_arguments(command->arguments + 1,
-				     key_terminator(command));
+	input = open_keys(command);
 	input_catch_signals();
 	while (next_entries(input, &entries)) {
 		size_t done;

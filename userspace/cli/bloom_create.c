@@ -112,10 +112,10 @@ static FILE *open_spool(void)
 }
 
 /* Count a source's keys. If it cannot be read again, return a copy of them. */
-static FILE *count_keys(const char *path, char terminator,
+static FILE *count_keys(const char *path, const struct layout *layout,
 			struct bitbloom_bloom_spec *spec)
 {
-	struct input *input = input_from_path(path, terminator);
+	struct input *input = input_from_path(path, layout);
 	bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
 	FILE *spool = input->regular && !standard ? NULL : open_spool();
 	uint64_t line = 0;
@@ -124,6 +124,11 @@ static FILE *count_keys(const char *path, char terminator,
 		for (size_t i = 0; i < input->count; i++) {
 			spec->capacity += entries_in(spec->keys,
 						     &input->items[i]);
+			if (!input->items[i].size) {
+				input_reject(input, i, "a key cannot be empty",
+					     "");
+				break;
+			}
 			if (!spool)
 				continue;
 			/* Empty records keep the line numbers for messages. */
@@ -142,13 +147,14 @@ static FILE *count_keys(const char *path, char terminator,
 	return spool;
 }
 
-static struct input *open_source(const char *path, char terminator, FILE *spool)
+static struct input *open_source(const char *path, const struct layout *layout,
+				 FILE *spool)
 {
 	struct input *input;
 
 	if (!spool)
-		return input_from_path(path, terminator);
-	input = input_from_fd(dup(fileno(spool)), path, '\0');
+		return input_from_path(path, layout);
+	input = input_from_fd(dup(fileno(spool)), path, &(struct layout){});
 	fclose(spool);
 	return input;
 }
@@ -157,7 +163,7 @@ static struct input *open_source(const char *path, char terminator, FILE *spool)
 static int create_from(const struct command *command,
 		       struct bitbloom_bloom_spec *spec, bool counted)
 {
-	char terminator = key_terminator(command);
+	struct layout layout = parse_layout(command);
 	struct tally tally = { .refuse_prefixes = !given(command, KEYS) &&
 						  !given(command, LIKE) };
 	struct bitbloom *filter;
@@ -169,13 +175,13 @@ static int create_from(const struct command *command,
 		sources++;
 	spools = check_memory(calloc(sources, sizeof(*spools)));
 	for (size_t i = 0; counted && i < sources; i++)
-		spools[i] = count_keys(command->from[i], terminator, spec);
+		spools[i] = count_keys(command->from[i], &layout, spec);
 	if (counted && !spec->capacity)
 		spec->capacity = 1;
 
 	filter = create_filter(command, NULL, spec);
 	for (size_t i = 0; i < sources; i++) {
-		struct input *input = open_source(command->from[i], terminator,
+		struct input *input = open_source(command->from[i], &layout,
 						  spools[i]);
 
 		add_keys(filter, input, &tally);
@@ -193,6 +199,8 @@ int run_bloom_create(const struct command *command)
 
 	if (given(command, FROM))
 		return create_from(command, &spec, !has_size);
+	if (command->given & COLUMNS)
+		die("columns are picked from the files of --from, and there are none");
 	if (!has_size && !given(command, GROW))
 		die("give the filter's size: --capacity N, --grow, --from FILE, --like OBJ, or --bits M --hashes K");
 	return check(bitbloom_close(

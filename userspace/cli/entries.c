@@ -49,9 +49,14 @@ static void parse_addresses(struct input *input, struct entries *entries)
 			input_reject(input, i, bitbloom_last_error(), "");
 			break;
 		}
+		if (!count && input->layout.field) {
+			input_reject(input, i, "expected an address", "");
+			break;
+		}
 		if (!count)
 			continue;
 		entries->count += count;
+		input->rows[entries->items] = input->rows[i];
 		input->items[entries->items] = bare(input->items[i]);
 		input->lines[entries->items] = input->lines[i];
 		entries->ends[entries->items++] = entries->count;
@@ -99,7 +104,8 @@ size_t entries_in(enum bitbloom_keys kind, const struct bitbloom_key *line)
 
 	/* Only a range or a comment makes other than one, so most need no parsing. */
 	if (kind != BITBLOOM_KEYS_IP ||
-	    (isxdigit((unsigned char)*text) && !memchr(text, '-', line->size)))
+	    (line->size && isxdigit((unsigned char)*text) &&
+	     !memchr(text, '-', line->size)))
 		return 1;
 	count = bitbloom_parse_addresses(text, line->size, prefixes);
 	return count > 0 ? count : 0;

@@ -1,59 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/*
- * Items from the arguments or from the lines of a file, a batch at a time. This
- * is the one place that knows how text files are really saved.
- */
+/* Items from the arguments or from the lines of a file, a batch at a time. */
 #ifndef INPUT_H
 #define INPUT_H
 
-#include <bitbloom.h>
-#include <stdbool.h>
-
-#define INPUT_BATCH 2048
+#include "text/lines.h"
 
 /**
  * struct input - a source of items
  * @items: the current batch; valid until the next
- * @lines: the line, or argument, that each came from
+ * @rows: the line that each is a field of; or @items, if they are whole lines
+ * @lines: the number of the line, or argument, that each came from
  * @count: of @items
+ * @first: no batch came before it
  * @error: why reading stopped early, with the place; empty if it has not
  * @name: of the file, or NULL for arguments
- * @arguments: those still to come, ending with NULL
+ * @layout: of the file
  * @fd: of the file
- * @separator: '\n' for text, '\0' for exact bytes
  * @regular: the file can be read again, and never makes us wait
  * @terminal: someone is typing it
- * @at_end: of the file
- * @has_nul: a NUL byte follows @end
- * @buffer: holds the longest line and one read
- * @start: of the first line in @buffer that is not yet an item
- * @searched: up to here, that line has no separator
- * @end: of what has been read
- * @line: lines so far
  * @bytes: read so far
- * @size: of the file, if it is regular
+ * @before: for showing progress, bytes of the job before this file
+ * @total: bytes of the whole job, or 0 if that is unknown
+ * @reader: of the file
+ * @arguments: those still to come, ending with NULL
+ * @batch: that holds @items
+ * @taken: items so far
  */
 struct input {
-	struct bitbloom_key items[INPUT_BATCH];
-	uint64_t lines[INPUT_BATCH];
+	struct bitbloom_key *items, *rows;
+	uint64_t *lines;
 	size_t count;
+	bool first;
 	char error[8192];
 
 	const char *name;
-	char **arguments;
+	struct layout layout;
 	int fd;
-	char separator;
-	bool regular, terminal, at_end, has_nul;
-	char *buffer, *start, *searched, *end;
-	uint64_t line, bytes, size;
+	bool regular, terminal;
+	uint64_t bytes, before, total;
+	struct reader *reader;
+	char **arguments;
+	struct batch *batch;
+	uint64_t taken;
 };
 
 /* The @arguments, or standard input if there are none. */
-struct input *input_from_arguments(char **arguments, char separator);
+struct input *input_from_arguments(char **arguments, const struct layout *layout);
 
 /* "-" is standard input. */
-struct input *input_from_path(const char *path, char separator);
-struct input *input_from_fd(int fd, const char *name, char separator);
+struct input *input_from_path(const char *path, const struct layout *layout);
+struct input *input_from_fd(int fd, const char *name,
+			    const struct layout *layout);
 void input_close(struct input *input);
 
 /* Fetch the next batch. False at the end, or once there is an error. */

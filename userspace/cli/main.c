@@ -14,6 +14,11 @@
 	"A RANGE is 7, 10-19 (inclusive) or 10+10; commas join several. With none, they are read from standard input."
 #define KEYS_HELP "With no KEY, each line of standard input is one."
 #define SELECTING (OPTION(INVERT) | OPTION(COUNT))
+#define KEY_INPUT (COLUMNS | OPTION(ZERO))
+#define INTS_OPTIONS (COLUMNS | OPTION(BINARY) | OPTION(MEMORY) | OPTION(COUNT))
+#define FILES_HELP "With no FILE, or for -, standard input is read."
+#define INTS_HELP \
+	"Numbers are from -2147483648 to 4294967295, between newlines, spaces or tabs. The result is ascending and distinct. " FILES_HELP
 
 /* clang-format off */
 static const struct verb verbs[] = {
@@ -64,15 +69,15 @@ static const struct verb verbs[] = {
 	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
 	  OPTION(CAPACITY) | OPTION(FROM) | OPTION(ERROR_RATE) | OPTION(SEED) | OPTION(LIKE) |
 	  OPTION(BITS) | OPTION(HASHES) | OPTION(KEYS) | OPTION(GROW) | OPTION(COUNTING) |
-	  OPTION(WINDOW) | OPTION(ZERO) | OPTION(FORCE),
+	  OPTION(WINDOW) | KEY_INPUT | OPTION(FORCE),
 	  "Make a Bloom filter\vGive its size with --capacity, --grow, --like, or --bits and --hashes. With --from alone, the capacity is the number of keys in the files." },
-	{ "bloom add", run_bloom_add, "OBJ [KEY...]", 1, MANY, OPTION(NEW) | OPTION(ZERO),
+	{ "bloom add", run_bloom_add, "OBJ [KEY...]", 1, MANY, OPTION(NEW) | KEY_INPUT,
 	  "Add keys\v" KEYS_HELP " A full filter refuses new keys and keeps the rest." },
-	{ "bloom test", run_bloom_test, "OBJ [KEY...]", 1, MANY, SELECTING | OPTION(ZERO),
-	  "Print the keys that may be present\v" KEYS_HELP },
-	{ "bloom remove", run_bloom_remove, "OBJ [KEY...]", 1, MANY, OPTION(ZERO),
+	{ "bloom test", run_bloom_test, "OBJ [KEY...]", 1, MANY, SELECTING | KEY_INPUT,
+	  "Print the keys that may be present\v" KEYS_HELP " With --field, the whole line is printed." },
+	{ "bloom remove", run_bloom_remove, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
 	  "Undo an add, in a --counting filter\v" KEYS_HELP " Remove only keys that were added. Those that are absent are reported, and make the exit status 1." },
-	{ "bloom exclude", run_bloom_exclude, "OBJ [KEY...]", 1, MANY, OPTION(ZERO),
+	{ "bloom exclude", run_bloom_exclude, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
 	  "Make known false positives absent\v" KEYS_HELP " Adding a key makes it present again." },
 
 	{ "disk import", run_disk_import, "OBJ IMAGE", 2, 2, OPTION(OFFSET) | OPTION(FORCE),
@@ -92,6 +97,23 @@ static const struct verb verbs[] = {
 	  "Mark a device's writes in a new bitmap\vPrints a device to use in place of DEVICE. An ext filesystem gives the bitmap its first state and block size; otherwise it starts empty, with blocks of 4Ki." },
 	{ "disk untrack", run_disk_untrack, "NAME", 1, 1, 0,
 	  "Remove that device, and keep the bitmap" },
+
+	{ "ints sort", run_ints_union, "[FILE...]", 0, MANY, INTS_OPTIONS,
+	  "Print the distinct integers, ascending\v" INTS_HELP },
+	{ "ints once", run_ints_once, "[FILE...]", 0, MANY, INTS_OPTIONS,
+	  "Print those seen exactly once\v" INTS_HELP },
+	{ "ints seen", run_ints_seen, "--times COUNT [FILE...]", 0, MANY, INTS_OPTIONS | OPTION(TIMES),
+	  "Print those seen so many times\v" INTS_HELP },
+	{ "ints union", run_ints_union, "FILE FILE...", 2, MANY, INTS_OPTIONS,
+	  "Print those in any file\v" INTS_HELP },
+	{ "ints intersect", run_ints_intersect, "FILE FILE...", 2, MANY, INTS_OPTIONS,
+	  "Print those in every file\v" INTS_HELP },
+	{ "ints subtract", run_ints_subtract, "FILE FILE...", 2, MANY, INTS_OPTIONS,
+	  "Print those only in the first file\v" INTS_HELP },
+	{ "top", run_top, "[FILE...]", 0, MANY, KEY_INPUT | OPTION(LIMIT) | OPTION(MEMORY),
+	  "Count the most frequent lines or fields\vPrints COUNT, a tab and KEY; ties go by the keys' bytes. The counts are exact, however large the input. " FILES_HELP },
+	{ "split", run_split, "[FILE...]", 0, MANY, KEY_INPUT | OPTION(PARTS) | OPTION(OUTPUT),
+	  "Deal lines into files, equal keys together\vNeeds --parts and --output, and writes DIR/part-0000 and so on. A key goes to the same part on any machine. " FILES_HELP },
 };
 
 /* clang-format on */

@@ -123,6 +123,26 @@ uint64_t parse_power_of_two(const char *name, const char *value)
 	die("%s must be a power of two, such as 8 or 4Ki, not %s", name, value);
 }
 
+/* As sort -S reads them: 64M is 64 MiB. */
+uint64_t parse_bytes(const char *name, const char *value, uint64_t least)
+{
+	static const char units[] = "KMGT";
+	char *end;
+	double bytes = strtod(value, &end);
+	const char *unit = memchr(units, toupper((unsigned char)*end), 4);
+
+	if (unit) {
+		bytes *= 1ULL << 10 * (unit - units + 1);
+		end += 1 + (end[1] == 'i');
+	}
+	end += *end == 'B';
+	if (*end || !(bytes >= least && bytes <= 1ULL << 50))
+		die("%s must be from %" PRIu64
+		    "M to 1024T, such as 64M or 2G, not '%s'",
+		    name, least >> 20, value);
+	return bytes;
+}
+
 double parse_rate(const char *name, const char *value)
 {
 	char *end;

@@ -25,6 +25,7 @@ bool skip_past(struct text *text, char character);
 uint64_t parse_number(const char *name, const char *value, uint64_t least,
 		      uint64_t most);
 uint64_t parse_power_of_two(const char *name, const char *value);
+uint64_t parse_bytes(const char *name, const char *value, uint64_t least);
 uint64_t parse_nanoseconds(const char *name, const char *value);
 double parse_rate(const char *name, const char *value);
 

@@ -71,6 +71,20 @@ static const struct argp_option all_options[OPTION_IDS] = {
 			   .doc = "Keep counters, so that keys can be removed" },
 	[OPT_WINDOW] = { "window", 0, "DURATION",
 			 .doc = "Forget a key between one and two of these after its last add: 30s, 10m, 12h, 7d" },
+	[OPT_FIELD] = { "field", 'f', "N",
+			.doc = "Read field N of each line, from 1; fields are between blanks, as in awk" },
+	[OPT_DELIMITER] = { "delimiter", 'd', "C",
+			    .doc = "Fields are between these, and may be quoted as in CSV; 'tab' is a tab" },
+	[OPT_HEADER] = { "header", 0, NULL, .doc = "Skip each file's first line" },
+	[OPT_BINARY] = { "binary", 0, "TYPE",
+			 .doc = "Read raw little-endian numbers: u32 or i32" },
+	[OPT_MEMORY] = { "memory", 0, "SIZE",
+			 .doc = "Put what passes SIZE in TMPDIR; from 8M, and 1G by default" },
+	[OPT_TIMES] = { "times", 0, "COUNT", .doc = "1, 2, 1-2, 2+ or 3+" },
+	[OPT_LIMIT] = { "lines", 'n', "K",
+			.doc = "Print the first K (default 10), or with 0 all" },
+	[OPT_PARTS] = { "parts", 0, "N", .doc = "Make N files, up to 10000" },
+	[OPT_OUTPUT] = { "output", 'o', "DIR", .doc = "Make them in DIR" },
 };
 
 static int key_of(enum option_id id)

@@ -10,6 +10,7 @@
 #include "escape.h"
 #include "output.h"
 #include "progress.h"
+#include "text/decimal.h"
 
 static bool to_terminal;
 
@@ -59,6 +60,13 @@ int check(int result)
 	if (result < 0)
 		die("%s%s", bitbloom_last_error(), remedy_for(result));
 	return result;
+}
+
+int check_job(int result)
+{
+	if (result == -ENOMEM)
+		die("%s; give a smaller --memory", bitbloom_last_error());
+	return check(result);
 }
 
 void *check_memory(void *pointer)
@@ -147,6 +155,17 @@ void print_count(bool json, const char *name, uint64_t count)
 	print_json(object);
 }
 
+/* With the character @after, unless that is NUL. */
+static void write_number(uint64_t number, char after)
+{
+	char text[24], *end = number < 10000000000000000 ?
+				      format_digits(text, number) :
+				      text + sprintf(text, "%" PRIu64, number);
+
+	*end = after;
+	fwrite_unlocked(text, 1, end + !!after - text, stdout);
+}
+
 static void begin_item(struct listing *listing)
 {
 	if (to_terminal)
@@ -189,7 +208,7 @@ void list_number(struct listing *listing, uint64_t number)
 		return;
 	}
 	begin_item(listing);
-	printf(listing->json ? "%" PRIu64 : "%" PRIu64 "\n", number);
+	write_number(number, listing->json ? '\0' : '\n');
 }
 
 void list_range(struct listing *listing, const struct bitbloom_range *range)
@@ -204,8 +223,19 @@ void list_range(struct listing *listing, const struct bitbloom_range *range)
 		list_number(listing, first);
 	} else {
 		begin_item(listing);
-		printf("%" PRIu64 "-%" PRIu64 "\n", first, last);
+		write_number(first, '-');
+		write_number(last, '\n');
 	}
+}
+
+static void write_key(const struct listing *listing,
+		      const struct bitbloom_key *key)
+{
+	if (to_terminal)
+		write_escaped(stdout, key->data, key->size);
+	else
+		fwrite_unlocked(key->data, 1, key->size, stdout);
+	putchar_unlocked(listing->terminator);
 }
 
 void list_key(struct listing *listing, const struct bitbloom_key *key)
@@ -215,11 +245,24 @@ void list_key(struct listing *listing, const struct bitbloom_key *key)
 		return;
 	}
 	begin_item(listing);
-	if (to_terminal)
-		write_escaped(stdout, key->data, key->size);
-	else
-		fwrite_unlocked(key->data, 1, key->size, stdout);
-	putchar_unlocked(listing->terminator);
+	write_key(listing, key);
+}
+
+void list_counted_key(struct listing *listing, const struct bitbloom_key *key,
+		      uint64_t count)
+{
+	struct json_object *entry;
+
+	if (!listing->json) {
+		begin_item(listing);
+		write_number(count, '\t');
+		write_key(listing, key);
+		return;
+	}
+	entry = json_object_new_object();
+	json_add_number(entry, "count", count);
+	json_object_object_add(entry, "key", json_bytes(key->data, key->size));
+	list_json(listing, entry);
 }
 
 void list_end(const struct listing *listing)

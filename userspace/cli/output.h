@@ -6,6 +6,7 @@
 #include <bitbloom.h>
 #include <json-c/json.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* As grep's. */
@@ -32,6 +33,9 @@ const char *remedy_for(int err);
 
 /* Die if a library call failed; otherwise return its result. */
 int check(int result);
+
+/* The same, for a job that has a memory budget. */
+int check_job(int result);
 
 /* Die if an allocation failed; otherwise return it. */
 void *check_memory(void *pointer);
@@ -69,6 +73,8 @@ void list_json(struct listing *listing, struct json_object *value);
 void list_number(struct listing *listing, uint64_t number);
 void list_range(struct listing *listing, const struct bitbloom_range *range);
 void list_key(struct listing *listing, const struct bitbloom_key *key);
+void list_counted_key(struct listing *listing, const struct bitbloom_key *key,
+		      uint64_t count);
 void list_end(const struct listing *listing);
 
 #endif /* OUTPUT_H */

@@ -20,14 +20,16 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-void progress_show(uint64_t done, uint64_t total)
+void progress_show(const char *stage, uint64_t done, uint64_t total)
 {
+	static const char *current;
 	static double start, next;
 	double time = now(), rate;
 
-	if (!done) {
+	if (stage != current || !done) {
+		current = stage;
 		start = time;
-		next = start + QUIET_SECONDS;
+		next = start + (shown ? REDRAW_SECONDS : QUIET_SECONDS);
 	}
 	if (time < next)
 		return;
@@ -36,7 +38,8 @@ void progress_show(uint64_t done, uint64_t total)
 		return;
 
 	rate = done / (time - start);
-	fprintf(stderr, "\r%.0f MiB read, %.0f MiB/s", done / MIB, rate / MIB);
+	fprintf(stderr, "\r%.0f MiB %s, %.0f MiB/s", done / MIB, stage,
+		rate / MIB);
 	if (total > done)
 		fprintf(stderr, ", %.0f s left", (total - done) / rate);
 	fputs("\033[K", stderr);

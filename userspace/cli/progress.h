@@ -5,8 +5,11 @@
 
 #include <stdint.h>
 
-/* @done of @total bytes have been read; @total is 0 if unknown. */
-void progress_show(uint64_t done, uint64_t total);
+/*
+ * @done of @total bytes have been "read", or whatever @stage says; @total is 0 if
+ * unknown. The rate is measured from when the stage last changed.
+ */
+void progress_show(const char *stage, uint64_t done, uint64_t total);
 void progress_clear(void);
 
 #endif /* PROGRESS_H */

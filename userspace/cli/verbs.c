@@ -64,6 +64,38 @@ uint32_t parse_block_size(const struct command *command, uint32_t least)
 			    BITBLOOM_MAX_BLOCK_SIZE);
 }
 
+static char parse_delimiter(const char *value)
+{
+	if (!strcmp(value, "tab") || !strcmp(value, "\\t"))
+		return '\t';
+	if (strlen(value) != 1 || strchr("\"\r\n", *value))
+		die("--delimiter must be 'tab', or one byte other than a quote or a line end; not '%s'",
+		    value);
+	return *value;
+}
+
+struct layout parse_layout(const struct command *command)
+{
+	struct layout layout = { .separator = key_terminator(command),
+				 .field = given(command, DELIMITER),
+				 .header = given(command, HEADER) };
+
+	if (given(command, FIELD))
+		layout.field = parse_number("--field", command->value[OPT_FIELD],
+					    1, BITBLOOM_MAX_KEY_SIZE);
+	if (given(command, DELIMITER))
+		layout.delimiter = parse_delimiter(command->value[OPT_DELIMITER]);
+	return layout;
+}
+
+uint64_t parse_memory(const struct command *command)
+{
+	return given(command, MEMORY) ?
+		       parse_bytes("--memory", command->value[OPT_MEMORY],
+				   BITBLOOM_MIN_MEMORY) :
+		       0;
+}
+
 void refuse_to_overwrite(const struct command *command)
 {
 	if (check(bitbloom_exists(command->arguments[0])) &&

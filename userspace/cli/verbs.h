@@ -44,6 +44,14 @@ int run_bloom_test(const struct command *command);
 int run_bloom_remove(const struct command *command);
 int run_bloom_exclude(const struct command *command);
 
+int run_ints_union(const struct command *command);
+int run_ints_intersect(const struct command *command);
+int run_ints_subtract(const struct command *command);
+int run_ints_once(const struct command *command);
+int run_ints_seen(const struct command *command);
+int run_top(const struct command *command);
+int run_split(const struct command *command);
+
 /* The names of enum bitbloom_keys. */
 extern const char *const key_kinds[4];
 
@@ -63,6 +71,12 @@ enum bitbloom_policy parse_policy(const char *name);
 
 /* --block-size, or 0 if it was not given. */
 uint32_t parse_block_size(const struct command *command, uint32_t least);
+
+/* -z, --field, --delimiter and --header. */
+struct layout parse_layout(const struct command *command);
+
+/* --memory, or 0 if it was not given. */
+uint64_t parse_memory(const struct command *command);
 
 /* Find out before a long job that its first argument cannot be created. */
 void refuse_to_overwrite(const struct command *command);

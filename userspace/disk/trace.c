@@ -120,7 +120,7 @@ static const char *take_line(struct reader *reader,
 struct trace read_trace(const char *path)
 {
 	struct reader reader = {};
-	struct input *input = input_from_path(path, '\n');
+	struct input *input = input_from_path(path, TEXT_LINES);
 
 	while (input_next(input)) {
 		for (size_t i = 0; i < input->count; i++) {

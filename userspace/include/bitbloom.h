@@ -375,6 +375,106 @@ int bitbloom_parse_addresses(const char *text, size_t size,
  */
 int bitbloom_bpf_hold(const char *name, unsigned int flags, uint32_t *id);
 
+/*
+ * Huge inputs
+ *
+ * These jobs are exact, run in this process, and stay within @memory bytes and
+ * a few MiB more; 0 is the default. What does not fit goes to one nameless file
+ * in TMPDIR. A job is for one thread at a time. Once it has run out of disk or
+ * memory, every call but the one that frees it fails.
+ */
+
+#define BITBLOOM_DEFAULT_MEMORY (1ULL << 30)
+#define BITBLOOM_MIN_MEMORY (8ULL << 20)
+#define BITBLOOM_INT_MIN (-2147483648LL)
+#define BITBLOOM_INT_MAX 4294967295LL
+
+struct bitbloom_ints;
+
+enum bitbloom_ints_job {
+	BITBLOOM_INTS_UNION, /* in any input; so, of one, its distinct numbers */
+	BITBLOOM_INTS_INTERSECT, /* in every input */
+	BITBLOOM_INTS_SUBTRACT, /* in the first input and no other */
+	BITBLOOM_INTS_SEEN, /* in the inputs together, so many times */
+};
+
+/* For @times, which is 0 for the other jobs. */
+#define BITBLOOM_ONCE (1U << 1)
+#define BITBLOOM_TWICE (1U << 2)
+#define BITBLOOM_MORE (1U << 3)
+
+int bitbloom_ints_create(enum bitbloom_ints_job job, unsigned int times,
+			 uint64_t memory, struct bitbloom_ints **ints);
+
+/* Stops with -ERANGE at a value outside BITBLOOM_INT_MIN to BITBLOOM_INT_MAX. */
+int bitbloom_ints_add(struct bitbloom_ints *ints, const int64_t *values,
+		      size_t count, size_t *done);
+
+/* Call between two inputs. */
+int bitbloom_ints_next_input(struct bitbloom_ints *ints);
+
+/*
+ * Get the next part of the result, ascending. Returns how many @values there
+ * are, and 0 at the end. They are valid until the next call.
+ */
+int bitbloom_ints_read(struct bitbloom_ints *ints, const int64_t **values);
+void bitbloom_ints_free(struct bitbloom_ints *ints);
+
+struct bitbloom_top;
+
+int bitbloom_top_create(uint64_t memory, struct bitbloom_top **top);
+
+/* An eighth of the budget, but from 2 to 16 MiB. */
+size_t bitbloom_top_longest_key(const struct bitbloom_top *top);
+
+/* Count keys, which may be empty. Stops with -EMSGSIZE at one that is too long. */
+int bitbloom_top_add(struct bitbloom_top *top, const struct bitbloom_key *keys,
+		     size_t count, size_t *done);
+
+/**
+ * struct bitbloom_ranking - what to do with the counts
+ * @limit: how many keys to visit, or 0 for all
+ * @visit: is called for each, most frequent first and ties by their bytes, until
+ *	it returns non-zero
+ * @progress: if not NULL, is told how many bytes of the temporary file have been
+ *	read back, of how many written so far
+ * @data: for both
+ */
+struct bitbloom_ranking {
+	uint64_t limit;
+	int (*visit)(const struct bitbloom_key *key, uint64_t count, void *data);
+	void (*progress)(uint64_t done, uint64_t total, void *data);
+	void *data;
+};
+
+/* Once, after the last add. Returns an error, or what @visit last returned. */
+int bitbloom_top_rank(struct bitbloom_top *top,
+		      const struct bitbloom_ranking *ranking);
+void bitbloom_top_free(struct bitbloom_top *top);
+
+#define BITBLOOM_MAX_PARTS 10000
+
+/* From 0 to @parts - 1; the same on every machine and in every release. */
+uint32_t bitbloom_part_of(const void *key, size_t size, uint32_t parts);
+
+struct bitbloom_split;
+
+/*
+ * Make @folder/part-0000 and so on, and the folder if it is missing. Fails with
+ * -ENOTEMPTY if it has parts already. @terminator is written after each line.
+ */
+int bitbloom_split_create(const char *folder, uint32_t parts, char terminator,
+			  struct bitbloom_split **split);
+
+/* Append each line to its key's part. @lines may be @keys. */
+int bitbloom_split_add(struct bitbloom_split *split,
+		       const struct bitbloom_key *keys,
+		       const struct bitbloom_key *lines, size_t count);
+
+/* Either releases the job. The parts are removed unless it finishes with 0. */
+int bitbloom_split_finish(struct bitbloom_split *split);
+void bitbloom_split_abandon(struct bitbloom_split *split);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

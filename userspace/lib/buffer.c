@@ -5,8 +5,6 @@
 #include "buffer.h"
 #include "error.h"
 
-#define HUGE_PAGE_SIZE (2 << 20)
-
 void *bb_memory_new(u64 size)
 {
 	void *memory = MAP_FAILED;
@@ -29,7 +27,7 @@ static int new_of_size(struct bb_image *image,
 	if (!memory)
 		return -ENOMEM;
 	if (le32_to_cpu(header->type) == BITBLOOM_TYPE_BLOOM &&
-	    size >= HUGE_PAGE_SIZE)
+	    size >= BB_HUGE_PAGE_SIZE)
 		madvise(memory, size, MADV_HUGEPAGE);
 	bb_image_init(image, memcpy(memory, header, bb_header_size(header)));
 	return 0;
@@ -74,6 +72,6 @@ void bb_buffer_free(struct bb_image *image)
 
 void bb_buffer_use_huge_pages(const struct bb_image *image)
 {
-	if (image->size >= HUGE_PAGE_SIZE)
+	if (image->size >= BB_HUGE_PAGE_SIZE)
 		madvise(image->header, image->size, MADV_HUGEPAGE);
 }

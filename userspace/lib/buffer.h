@@ -7,6 +7,7 @@
 
 /* The unit in which zeros are skipped, here and in files. */
 #define BB_CHUNK_SIZE 4096
+#define BB_HUGE_PAGE_SIZE (2 << 20)
 
 /* Zeroed, to munmap(); or NULL, with the reason recorded. */
 void *bb_memory_new(u64 size);
