@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "integers.h"
 #include "number.h"
@@ -31,14 +32,14 @@ static inline void keep(struct pending *pending, int64_t value)
 /* With no branch on the sign, which may be anyone's guess. */
 static inline bool parse_integer(const char *text, size_t size, int64_t *value)
 {
-	uint64_t negative = *text == '-', sign = negative | (*text == '+'),
-		 digits;
-	bool valid = parse_digits(text + sign, size - sign, &digits);
+	uint64_t negative = *text == '-', digits;
+	bool valid = parse_digits(text + negative, size - negative, &digits);
 
 	*value = (digits ^ -negative) + negative;
 	return valid && *value >= BITBLOOM_INT_MIN && *value <= BITBLOOM_INT_MAX;
 }
 
+/* With a plus sign, or any number of zeros in front. */
 static bool parse_padded(struct text word, int64_t *value)
 {
 	bool negative = *word.at == '-';
@@ -108,16 +109,30 @@ static bool take_words(struct input *input, size_t item, struct pending *pending
 	return true;
 }
 
+/* Lines that are one number and nothing else. Returns where they end. */
+static __attribute__((noinline)) size_t take_plain(const struct bitbloom_key *items,
+						   size_t first, size_t end,
+						   int64_t *restrict values)
+{
+	while (first < end &&
+	       parse_integer(items[first].data, items[first].size, values++))
+		first++;
+	return first;
+}
+
 static void take_lines(struct input *input, struct pending *pending)
 {
-	const struct bitbloom_key *items = input->items;
+	for (size_t i = 0; i < input->count;) {
+		size_t end = MIN(input->count, i + ARRAY_SIZE(pending->values) -
+						       pending->count);
+		size_t plain = take_plain(input->items, i, end,
+					  pending->values + pending->count);
 
-	for (size_t i = 0, count = input->count; i < count; i++) {
-		int64_t value;
-
-		if (parse_integer(items[i].data, items[i].size, &value))
-			keep(pending, value);
-		else if (!take_words(input, i, pending))
+		pending->count += plain - i;
+		i = plain;
+		if (i == end)
+			flush(pending);
+		else if (!take_words(input, i++, pending))
 			return;
 	}
 }

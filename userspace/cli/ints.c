@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The ints verbs. */
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "integers.h"
@@ -44,7 +45,7 @@ static bool fill_page(void *data, unsigned int slot)
 	struct page *page = &printer->pages[slot];
 
 	for (page->count = 0; page->count < PAGE_VALUES;) {
-		size_t count = PAGE_VALUES - page->count;
+		size_t count;
 
 		if (!printer->left)
 			printer->left = bitbloom_ints_read(printer->ints,
@@ -54,8 +55,7 @@ static bool fill_page(void *data, unsigned int slot)
 				check_memory(strdup(bitbloom_last_error()));
 		if (printer->left <= 0)
 			return false;
-		count = count < (size_t)printer->left ? count :
-							(size_t)printer->left;
+		count = MIN(PAGE_VALUES - page->count, (size_t)printer->left);
 		memcpy(page->values + page->count, printer->values,
 		       count * sizeof(int64_t));
 		page->count += count;

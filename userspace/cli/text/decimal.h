@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Decimal numbers, eight digits at a time in one 64-bit word. strtoll() and
+ * Decimal numbers, many digits at a time. strtoll() and
  * printf() would take several times as long as all the rest of a sort.
  */
 #ifndef DECIMAL_H
@@ -13,39 +13,42 @@
 
 #define EACH_BYTE(value) (0x0101010101010101ULL * (value))
 
-/* The last @count of the 8 bytes before @end, as digit values, with zeros in front. */
-static inline uint64_t load_digits(const char *end, size_t count)
-{
-	uint64_t word;
+typedef uint16_t lanes16 __attribute__((vector_size(16)));
+typedef uint32_t lanes32 __attribute__((vector_size(16)));
+typedef uint64_t lanes64 __attribute__((vector_size(16)));
 
-	memcpy(&word, end - 8, 8);
-	return (le64toh(word) ^ EACH_BYTE('0')) &
-	       ~(~0ULL >> 4 * count >> 4 * count);
+/* The last @count of the 16 bytes before @end, as digit values, with zeros in front. */
+static inline lanes64 load_digits(const char *end, size_t count)
+{
+	static const uint64_t masks[4] = { 0, 0, ~0ULL, ~0ULL };
+	lanes64 digits, mask;
+
+	memcpy(&digits, end - 16, 16);
+	memcpy(&mask, (const char *)masks + count, 16);
+	digits = (digits ^ EACH_BYTE('0')) & mask;
+	return (lanes64){ le64toh(digits[0]), le64toh(digits[1]) };
 }
 
-static inline uint64_t join_digits(uint64_t word)
+static inline uint64_t join_fours(uint64_t fours)
 {
-	word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
-	word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
-	return (word * (10000ULL << 32 | 1)) >> 32;
+	return fours * (10000ULL << 32 | 1) >> 32;
 }
 
-/* False unless it is 1 to 16 digits. Reads the 16 bytes before its end. */
+/* False unless it is 1 to 15 digits. Reads the 16 bytes before its end. */
 static inline bool parse_digits(const char *text, size_t size, uint64_t *number)
 {
-	size_t near = size < 8 ? size : 8;
-	uint64_t low = load_digits(text + size, near);
-	uint64_t high = load_digits(text + size - 8,
-				    size - near < 8 ? size - near : 8);
-
-	*number = join_digits(high) * 100000000 + join_digits(low);
+	lanes64 digits = load_digits(text + size, size % 16);
 	/* Adding 0x76 carries into a byte's top bit if it is over 9. */
-	return size - 1 < 16 && !((low | high | (low + EACH_BYTE(0x76)) |
-				   (high + EACH_BYTE(0x76))) &
-				  EACH_BYTE(0x80));
+	lanes64 wrong = (digits | (digits + EACH_BYTE(0x76))) & EACH_BYTE(0x80);
+	lanes16 pairs = (lanes16)digits * (10 << 8 | 1) >> 8;
+	lanes64 fours = (lanes64)(((lanes32)(pairs * 100) & 0xffff) +
+				  ((lanes32)pairs >> 16));
+
+	*number = join_fours(fours[0]) * 100000000 + join_fours(fours[1]);
+	return size - 1 < 15 && !(wrong[0] | wrong[1]);
 }
 
-/* The inverse of join_digits(). */
+/* Eight digit values, the first in the lowest byte. */
 static inline uint64_t split_digits(uint32_t number)
 {
 	uint64_t word = number / 10000 | (uint64_t)(number % 10000) << 32;

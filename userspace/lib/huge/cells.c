@@ -4,26 +4,46 @@
 #define PREFETCH_STEPS 32
 /* The low bit of every 2-bit cell. */
 #define LOW_BITS (~0UL / 3)
+#define TOP_BIT (1UL << (BITS_PER_LONG - 1))
 
-/* A group is the words that one word of @used stands for. */
-static size_t group_count(const struct bb_cells *cells)
+static size_t word_count(const struct bb_cells *cells)
 {
-	return BB_USED_BYTES(cells->shift) / sizeof(long);
+	return BB_CELLS_BYTES(cells->shift) / sizeof(long);
 }
 
-#define for_each_used_word(index, cells, group)                                 \
-	for (unsigned long _left = (cells)->used ? (cells)->used[group] : ~0UL, \
-			   index;                                               \
-	     _left && (index = (group)*BITS_PER_LONG + __ffs(_left), true);     \
-	     _left &= _left - 1)
+/*
+ * List the words of a stretch that may not be zero. How many bits a word of @used
+ * has is anyone's guess, so several are stored whether they are there or not.
+ */
+static size_t list_used(const struct bb_cells *cells, u32 first,
+			u32 indexes[BB_STRETCH_WORDS + 1])
+{
+	size_t count = 0;
+
+	for (u32 at = first; at < first + BB_STRETCH_WORDS; at += BITS_PER_LONG) {
+		unsigned long left = cells->used ?
+					     cells->used[at / BITS_PER_LONG] :
+					     ~0UL;
+
+		while (left) {
+#pragma GCC unroll 6
+			for (int i = 0; i < 6; i++, left &= left - 1) {
+				indexes[count] = at + __ffs(left | TOP_BIT);
+				count += !!left;
+			}
+		}
+	}
+	return count;
+}
 
 static void sweep(struct bb_cells *cells)
 {
 	unsigned long *words = cells->words.start;
+	u32 indexes[BB_STRETCH_WORDS + 1];
 
-	for (size_t group = 0; group < group_count(cells); group++)
-		for_each_used_word(i, cells, group)
-			words[i] = words[i] >> 1 & LOW_BITS;
+	for (u32 at = 0; at < word_count(cells); at += BB_STRETCH_WORDS)
+		for (size_t i = list_used(cells, at, indexes); i--;)
+			words[indexes[i]] = words[indexes[i]] >> 1 & LOW_BITS;
 }
 
 static __always_inline void apply(struct bb_cells *cells, unsigned int shift,
@@ -76,62 +96,56 @@ static __always_inline unsigned long select_cells(unsigned long word,
 size_t bb_cells_count(const struct bb_cells *cells)
 {
 	const unsigned long *words = cells->words.start;
+	u32 indexes[BB_STRETCH_WORDS + 1];
 	size_t count = 0;
 
-	for (size_t group = 0; group < group_count(cells); group++)
-		for_each_used_word(i, cells, group)
-			count += hweight_long(
-				select_cells(words[i], cells->shift, ~0U));
+	for (u32 at = 0; at < word_count(cells); at += BB_STRETCH_WORDS)
+		for (size_t i = list_used(cells, at, indexes); i--;)
+			count += hweight_long(select_cells(words[indexes[i]],
+							   cells->shift, ~0U));
 	return count;
 }
 
-static __always_inline u32 *drain_word(unsigned long word, u32 first_bit,
-				       unsigned int shift, unsigned int wanted,
-				       u32 *steps)
+/* Picking the words first keeps a guess, whether one is wanted, out of the loop. */
+static __always_inline u32 *drain_stretch(struct bb_cells *cells, u32 first,
+					  unsigned int shift,
+					  unsigned int wanted, u32 *steps)
 {
-	unsigned long left = select_cells(word, shift, wanted);
+	unsigned long *words = cells->words.start, taken[BB_STRETCH_WORDS];
+	u32 indexes[BB_STRETCH_WORDS + 1];
+	size_t used = list_used(cells, first, indexes), count = 0;
 
-	/* Most words have one or two, so those are stored without a branch. */
-	do {
-#pragma GCC unroll 2
-		for (int i = 0; i < 2; i++, left &= left - 1) {
-			unsigned int bit = __ffs(left |
-						 1UL << (BITS_PER_LONG - 1));
+	memset(cells->used + first / BITS_PER_LONG, 0, BB_STRETCH_WORDS / 8);
+	for (size_t i = 0; i < used; i++) {
+		u32 index = indexes[i];
+		unsigned long word = words[index];
 
-			*steps = bb_step(BB_RULE_STORE(shift ? word >> bit & 3 :
-							       1),
-					 (first_bit + bit) >> shift);
-			steps += !!left;
-		}
-	} while (left);
-	return steps;
-}
-
-static __always_inline size_t drain(struct bb_cells *cells, unsigned int shift,
-				    u32 *position, unsigned int wanted,
-				    u32 *steps, size_t room)
-{
-	const u32 group_cells = BITS_PER_LONG * BITS_PER_LONG >> shift;
-	unsigned long *words = cells->words.start;
-	size_t group = *position / group_cells;
-	u32 *next = steps;
-
-	for (; group < group_count(cells) && next < steps + room; group++) {
-		for_each_used_word(i, cells, group) {
-			next = drain_word(words[i], i * BITS_PER_LONG, shift,
-					  wanted, next);
-			words[i] = 0;
-		}
-		if (cells->used)
-			cells->used[group] = 0;
+		words[index] = 0;
+		taken[count] = word;
+		indexes[count] = index;
+		count += !!select_cells(word, shift, wanted);
 	}
-	*position = group * group_cells;
-	return next - steps;
+	for (size_t i = 0; i < count; i++) {
+		for (unsigned long left = select_cells(taken[i], shift, wanted);
+		     left; left &= left - 1)
+			*steps++ = bb_step(
+				BB_RULE_STORE(
+					shift ? taken[i] >> __ffs(left) & 3 : 1),
+				(indexes[i] * BITS_PER_LONG + __ffs(left)) >>
+					shift);
+	}
+	return steps;
 }
 
 size_t bb_cells_drain(struct bb_cells *cells, u32 *position,
 		      unsigned int wanted, u32 *steps, size_t room)
 {
-	return cells->shift ? drain(cells, 1, position, wanted, steps, room) :
-			      drain(cells, 0, position, wanted, steps, room);
+	u32 at = (*position << cells->shift) / BITS_PER_LONG, *next = steps;
+
+	for (; at < word_count(cells) && next < steps + room;
+	     at += BB_STRETCH_WORDS)
+		next = cells->shift ? drain_stretch(cells, at, 1, wanted, next) :
+				      drain_stretch(cells, at, 0, wanted, next);
+	*position = at * BITS_PER_LONG >> cells->shift;
+	return next - steps;
 }

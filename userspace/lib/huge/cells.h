@@ -45,8 +45,9 @@ struct bb_cells {
 #define BB_CELLS_BYTES(shift) ((size_t)BB_CELLS / 8 << (shift))
 #define BB_USED_BYTES(shift) (BB_CELLS_BYTES(shift) / BITS_PER_LONG)
 
-/* The most that a drain stores after the room that it is told of. */
-#define BB_DRAIN_SLACK (BITS_PER_LONG * BITS_PER_LONG)
+/* Scans go a stretch at a time, so a drain may store this much past its room. */
+#define BB_STRETCH_WORDS 1024
+#define BB_DRAIN_SLACK (BB_STRETCH_WORDS * BITS_PER_LONG)
 
 void bb_cells_apply(struct bb_cells *cells, const u32 *steps, size_t count);
 
@@ -57,6 +58,7 @@ size_t bb_cells_count(const struct bb_cells *cells);
  * Empty the cells from *@position on, ascending, until about @room steps are
  * stored. Each cell whose state is a bit of @wanted gives the step that would
  * restore it. Returns how many; *@position starts at 0, and ends at BB_CELLS.
+ * Needs @used.
  */
 size_t bb_cells_drain(struct bb_cells *cells, u32 *position,
 		      unsigned int wanted, u32 *steps, size_t room);

@@ -79,19 +79,19 @@ static void clear_scratch(struct bb_slabs *slabs)
 	mark_scratch(slabs, false);
 }
 
-/* Leave one step for each cell that is not 0, if that halves the list. */
+/* Leave one step for each cell that is not 0, if that leaves under a quarter. */
 static int compact(struct bb_slabs *slabs, struct bb_slab *slab)
 {
-	size_t half = step_count(slab) / 2;
+	size_t most = step_count(slab) / 4;
 	int err = load(slabs, slab);
 	u32 position = 0;
 
 	if (err)
 		return err;
-	slabs->repetitive = bb_cells_count(&slabs->scratch) < half;
+	slabs->repetitive = bb_cells_count(&slabs->scratch) < most;
 	if (slabs->repetitive)
 		keep_steps(slab, bb_cells_drain(&slabs->scratch, &position, ~0U,
-						slab->list.start, half));
+						slab->list.start, most));
 	else
 		clear_scratch(slabs);
 	return 0;
