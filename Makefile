@@ -45,9 +45,9 @@ install-headers:
 	mkdir -p $(DESTDIR)$(PREFIX)/include/bitbloom
 	cp -r kmod/include/. $(DESTDIR)$(PREFIX)/include/bitbloom
 
-# The unpacked kernels took a download, so only distclean removes them.
+# The unpacked kernels and the peers took a download, so only distclean removes them.
 clean:
-	rm -rf $(filter-out build/kernels,$(wildcard build/*))
+	rm -rf $(filter-out build/kernels build/peers,$(wildcard build/*))
 
 distclean:
 	rm -rf build

@@ -6,7 +6,7 @@
 #include "ioctl.h"
 #include "upkeep.h"
 
-#define SLICE_KEYS 128
+#define SLICE_KEYS 256
 #define SLICE_BYTES \
 	(DIV_ROUND_UP(BITBLOOM_MAX_PATH_SIZE, BB_HASH_BLOCK) * BB_HASH_BLOCK)
 
@@ -15,6 +15,7 @@
  * @keys: where the first one is
  * @count: as many as fit in @bytes, or one that is longer than that
  * @size: of them all
+  * @key_size: of each, or 0 if they may differ
  * @valid: how many come before one that the filter cannot read
  * @refusal: why the filter stopped, if it did
  * @done: how many the filter has handled
@@ -27,6 +28,7 @@ struct key_slice {
 	const u8 __user *keys;
 	size_t count;
 	size_t size;
+	u32 key_size;
 	size_t valid;
 	int refusal;
 	size_t done;
@@ -42,12 +44,20 @@ static int plan_slice(const struct bitbloom_ioc_keys *batch,
 {
 	size_t most = min_t(u64, batch->count - batch->out_done, SLICE_KEYS);
 
-	if (!batch->key_sizes)
-		memset32(slice->sizes, batch->key_size, most);
-	else if (copy_from_user(slice->sizes,
-				bb_user_item(batch->key_sizes, u32,
-					     batch->out_done),
-				most * sizeof(u32)))
+	slice->key_size = batch->key_size;
+	if (!batch->key_sizes) {
+		if (most && !bb_key_size_valid(slice->key_size))
+			return -EMSGSIZE;
+		slice->count = most ? min_t(size_t, most,
+					    SLICE_BYTES / slice->key_size ?: 1) :
+				      0;
+		slice->size = slice->count * slice->key_size;
+		memset32(slice->sizes, slice->key_size, slice->count);
+		return 0;
+	}
+	if (copy_from_user(slice->sizes,
+			   bb_user_item(batch->key_sizes, u32, batch->out_done),
+			   most * sizeof(u32)))
 		return -EFAULT;
 
 	slice->size = 0;
@@ -114,6 +124,11 @@ static int hash_slice(struct key_slice *slice, const struct bb_keying *keying)
 
 	if (slice->valid && slice->size > SLICE_BYTES)
 		return hash_long_key(slice, keying->seed);
+	if (slice->key_size && keying->kind == BITBLOOM_KEYS_BYTES) {
+		bb_digest_array(key, slice->key_size, slice->valid,
+				keying->seed, slice->digests);
+		return 0;
+	}
 	for (size_t i = 0; i < slice->valid; key += slice->sizes[i++])
 		slice->digests[i] =
 			keying->kind == BITBLOOM_KEYS_BYTES ?

@@ -18,6 +18,9 @@
 #define BB_GFP \
 	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
+/* Huge pages spare each probe a TLB miss. From here, rounding up to them is cheap. */
+#define HUGE_FROM_PMDS 32
+
 static unsigned int limit_mb;
 module_param(limit_mb, uint, 0644);
 MODULE_PARM_DESC(
@@ -134,14 +137,18 @@ static bool leaves_room(unsigned long pages)
 
 int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size)
 {
-	int err = charge(memory, owner, DIV_ROUND_UP_ULL(size, PAGE_SIZE));
+	bool huge = size >= HUGE_FROM_PMDS * (u64)PMD_SIZE;
+	int err;
 
+	size = ALIGN(size, huge ? PMD_SIZE : PAGE_SIZE);
+	err = charge(memory, owner, size >> PAGE_SHIFT);
 	if (err)
 		return err;
 
 	memory->start = NULL;
 	if (size <= SIZE_MAX / 2 && leaves_room(memory->pages))
-		memory->start = __vmalloc(PAGE_ALIGN(size), BB_GFP);
+		memory->start = huge ? vmalloc_huge(size, BB_GFP) :
+				       __vmalloc(size, BB_GFP);
 	if (!memory->start) {
 		bb_memory_free(memory);
 		return -ENOMEM;

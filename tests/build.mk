@@ -8,7 +8,7 @@ programs_in = $(patsubst %.c,$1/%,$(filter-out %.bpf.c,$(wildcard $(2:%=tests/%/
 HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
 GUEST_TESTS := $(call programs_in,build,lib selftests net)
 
-.PHONY: test test-long test-programs bench lint format
+.PHONY: test test-long test-programs bench bench-programs lint format
 
 build/tests/%: tests/%.c build/lib/libbitbloom.a $(TOOLS)/ready
 	@mkdir -p $(@D)
@@ -51,12 +51,29 @@ test-long:
 	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
 	@tests/run long
 
-build/tests/bench/library: PEER_LIBS := -lbloom
+# Boost.Bloom and CRoaring come from conda-forge, and are left out without it.
+PEERS := build/peers
+PEER_FLAGS := -O3 -march=native -isystem $(PEERS)/include
+HAVE_PEERS := $(wildcard $(PEERS)/ready)
+BENCHES := $(filter-out $(if $(HAVE_PEERS),,%/roaring),$(call programs_in,build,bench))
+
+build/tests/bench/boost.o: tests/bench/boost.cpp tests/bench/boost.h
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -DNDEBUG $(PEER_FLAGS) -Wall -Wextra $(INCLUDES) -c $< -o $@
+
+build/tests/bench/library: $(if $(HAVE_PEERS),build/tests/bench/boost.o)
+build/tests/bench/library: PEER_LIBS := -lbloom $(if $(HAVE_PEERS),build/tests/bench/boost.o -lstdc++)
+build/tests/bench/roaring: PEER_LIBS := $(PEER_FLAGS) $(abspath $(PEERS))/lib/libroaring.so \
+	-Wl,-rpath,$(abspath $(PEERS))/lib
+
+bench-programs: all $(BENCHES) build/vm/6.12/tests/built build/tests/net/kfuncs.bpf.o
 
 bench:
 	@$(NEED) build vm samples bench
-	@+$(SUBMAKE) all $(call programs_in,build,bench) build/vm/6.12/tests/built \
-		build/tests/net/kfuncs.bpf.o
+	@[ -e $(PEERS)/ready ] || { micromamba create -qy -p $(abspath $(PEERS)) --override-channels \
+		-c conda-forge libboost-headers=1.91 croaring && touch $(PEERS)/ready; } || \
+		echo "Boost.Bloom and CRoaring are missing: they are installed with micromamba" >&2
+	@+$(SUBMAKE) bench-programs
 	@tests/bench/run '$(BENCH)'
 
 LINT_KERNELS := $(KERNELS:%=lint-kmod-%)

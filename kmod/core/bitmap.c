@@ -1,6 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "bitmap.h"
 
+/* Items ahead of the current one whose words are already on their way. */
+#define PREFETCH_ITEMS 32
+
+/* The block has not been checked yet. */
+static __always_inline void prefetch_block(const struct bb_bitmap *map, u64 block)
+{
+	prefetch(map->words +
+		 array_index_nospec((size_t)(block / BITS_PER_LONG),
+				    (size_t)BITS_TO_LONGS(map->bits)));
+}
+
 int bb_bitmap_check_range(const struct bb_bitmap *map,
 			  const struct bitbloom_range *range)
 {
@@ -32,6 +43,8 @@ int bb_bitmap_bits(struct bb_bitmap *map, enum bb_bit_action action,
 		bool was_set = bb_test_bit(map->words + word,
 					   bits[i] % BITS_PER_LONG);
 
+		if (i + PREFETCH_ITEMS < count)
+			prefetch_block(map, bits[i + PREFETCH_ITEMS]);
 		if (action != BB_TEST && was_set != (action == BB_SET))
 			flip_bit(map, bits[i], was_set);
 		before[i] = was_set;
@@ -72,6 +85,8 @@ int bb_bitmap_fill_ranges(struct bb_bitmap *map,
 			return err;
 		if (bb_interrupted())
 			return -EINTR;
+		if (*done + PREFETCH_ITEMS < count)
+			prefetch_block(map, ranges[*done + PREFETCH_ITEMS].start);
 		bb_bitmap_fill(map, &ranges[*done], value);
 	}
 	return 0;

@@ -46,12 +46,11 @@ static __always_inline bool step_counter(struct bb_filter *filter, u64 bit,
 	return before == 1;
 }
 
-/* Returns how many of the digest's counters left zero, or reached it. */
-static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
-					 enum step step)
+static __always_inline u32 step_lanes(struct bb_filter *filter,
+				      struct bb_lanes lanes, u64 digest,
+				      enum step step)
 {
 	const struct bb_table *table = filter->tables;
-	struct bb_lanes lanes = { table->lanes, table->lane_shift };
 	u64 state = digest ^ table->salt;
 	u32 crossed = 0;
 
@@ -59,6 +58,7 @@ static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
 		struct bb_probe probe = bb_next_probe(table, &state);
 		u64 start = bb_line_start(lanes, probe.line);
 
+#pragma GCC unroll 8
 		for (u32 lane = 0; lane < lanes.count; lane++)
 			crossed += step_counter(filter,
 						start + (lane << lanes.shift) +
@@ -68,6 +68,20 @@ static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
 						step);
 	}
 	return crossed;
+}
+
+/* Returns how many of the digest's counters left zero, or reached it. */
+static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
+					 enum step step)
+{
+	const struct bb_table *table = filter->tables;
+
+	if (table->lanes == 8)
+		return step_lanes(filter, (struct bb_lanes){ 8, 6 }, digest,
+				  step);
+	return step_lanes(filter,
+			  (struct bb_lanes){ table->lanes, table->lane_shift },
+			  digest, step);
 }
 
 size_t bb_counting_add(struct bb_filter *filter, struct bb_batch batch)

@@ -107,4 +107,24 @@ static inline u64 bb_digest(const void *key, u32 size, u32 seed)
 	return bb_hash_end(&hash, key, size);
 }
 
+static __always_inline void bb_digest_each(const u8 *keys, u32 size,
+					   size_t count, u32 seed, u64 *digests)
+{
+	for (; count--; keys += size) {
+		struct bb_hash hash = bb_hash_begin(size, seed);
+
+		*digests++ = bb_hash_end(&hash, keys, size);
+	}
+}
+
+/* Keys of one size. Most are numbers, and a constant size halves their hash. */
+static inline void bb_digest_array(const u8 *keys, u32 size, size_t count,
+				   u32 seed, u64 *digests)
+{
+	if (size == sizeof(u64))
+		bb_digest_each(keys, sizeof(u64), count, seed, digests);
+	else
+		bb_digest_each(keys, size, count, seed, digests);
+}
+
 #endif /* BB_HASH_H */

@@ -128,6 +128,8 @@ static inline void set_bit(unsigned long bit, unsigned long *words)
 	set_mask_bits(&words[bit / BITS_PER_LONG], 0, 1UL << bit % BITS_PER_LONG);
 }
 
+#define generic___set_bit(bit, word) (*(word) |= 1UL << (bit))
+
 static inline void clear_bit(unsigned long bit, unsigned long *words)
 {
 	set_mask_bits(&words[bit / BITS_PER_LONG], 1UL << bit % BITS_PER_LONG, 0);

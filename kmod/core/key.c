@@ -68,8 +68,8 @@ static u32 next_component(const u8 **at, const u8 *end)
 
 		while (*at < end && **at == '/')
 			++*at;
-		for (start = *at; *at < end && **at != '/';)
-			++*at;
+		start = *at;
+		*at = memchr(start, '/', end - start) ?: end;
 		if (*at - start != 1 || *start != '.')
 			return *at - start;
 	}
@@ -136,23 +136,30 @@ bool bb_cover_next(struct bb_cover *cover, u64 *digest)
 	return next_ancestor(cover, digest);
 }
 
+static bool goes_up(const u8 *at, const u8 *end)
+{
+	/* The path starts with a slash, so no dot is its first byte. */
+	while ((at = memchr(at + 1, '.', end - at - 1)) && end - at > 1)
+		if (at[-1] == '/' && at[1] == '.' &&
+		    (end - at == 2 || at[2] == '/'))
+			return true;
+	return false;
+}
+
 static const char *check_path(const u8 *at, size_t size, bool entry)
 {
-	const u8 *end = at + size;
-	u32 depth = 0;
-
 	if (size > BITBLOOM_MAX_PATH_SIZE)
 		return "a path has at most 4096 bytes";
 	if (!size || *at != '/')
 		return "a path must start with /, since a relative one depends on the working directory";
 	if (memchr(at, '\0', size))
 		return "a path cannot hold a NUL byte";
-	for (; (size = next_component(&at, end)); depth++)
-		if (size == 2 && at[-1] == '.' && at[-2] == '.')
-			return "a path cannot hold .., since where that leads depends on links; use realpath";
-	return entry && depth > BITBLOOM_MAX_LEVEL ?
-		       "an entry is at most 128 components deep" :
-		       NULL;
+	if (goes_up(at, at + size))
+		return "a path cannot hold .., since where that leads depends on links; use realpath";
+	if (entry && size > 2 * BITBLOOM_MAX_LEVEL &&
+	    path_depth(at, at + size) > BITBLOOM_MAX_LEVEL)
+		return "an entry is at most 128 components deep";
+	return NULL;
 }
 
 const char *bb_key_check(u32 kind, const void *key, size_t size, bool entry)

@@ -19,35 +19,53 @@ static __always_inline void prefetch_digest(const struct bb_table *table,
 				 BITS_PER_LONG);
 }
 
-static __always_inline size_t probe_batch(const struct bb_table *table,
-					  const u64 *digests, size_t count,
-					  u8 *found, bool add)
+static __always_inline size_t probe_each(struct bb_table table,
+					 struct bb_lanes lanes,
+					 const u64 *digests, size_t count,
+					 u8 *found, enum bb_probing how)
 {
-	struct bb_lanes lanes = { table->lanes, table->lane_shift };
-	bool cached = bb_line_start(lanes, table->lines) <= CACHED_BITS;
+	bool cached = bb_line_start(lanes, table.lines) <= CACHED_BITS;
 	size_t ahead = cached ? count : 1;
-	size_t absent = 0;
+	size_t present = 0;
 
 	for (size_t i = 0; i < count; i++) {
+		bool has;
+
 		while (ahead < count && ahead <= i + PREFETCH_KEYS)
-			prefetch_digest(table, digests[ahead++]);
-		found[i] = bb_table_probe(table, digests[i],
-					  add ? BB_PROBE_ADD : BB_PROBE_ALL);
-		absent += !found[i];
+			prefetch_digest(&table, digests[ahead++]);
+		has = bb_probe_lines(&table, lanes, digests[i], how);
+		found[i] = has;
+		present += has;
 	}
-	return absent;
+	return count - present;
+}
+
+/* The table is passed by value, so that it stays in registers across the stores. */
+static __always_inline size_t probe_batch(const struct bb_table *table,
+					  const u64 *digests, size_t count,
+					  u8 *found, enum bb_probing how)
+{
+	if (table->lanes == 8)
+		return probe_each(*table, (struct bb_lanes){ 8, 6 }, digests,
+				  count, found, how);
+	return probe_each(*table,
+			  (struct bb_lanes){ table->lanes, table->lane_shift },
+			  digests, count, found, how);
 }
 
 static void test_batch(const struct bb_table *table, const u64 *digests,
 		       size_t count, u8 *found)
 {
-	probe_batch(table, digests, count, found, false);
+	probe_batch(table, digests, count, found, BB_PROBE_ALL);
 }
 
 static size_t add_batch(const struct bb_table *table, const u64 *digests,
 			size_t count, u8 *found)
 {
-	return probe_batch(table, digests, count, found, true);
+	if (count != 1)
+		return probe_batch(table, digests, count, found, BB_PROBE_FILL);
+	*found = bb_table_probe(table, *digests, BB_PROBE_ADD);
+	return !*found;
 }
 
 const struct bb_table_ops bb_scalar_ops = {

@@ -63,15 +63,36 @@ struct bb_lanes {
 	u32 shift;
 };
 
-/*
- * In a batch, reading all of a line beats a branch that would mispredict. A lone
- * lookup usually misses, and can tell after a few bits.
+/**
+ * enum bb_probing - what to do with a key's bits
+ * @BB_PROBE_LAZY: stop at the first that is clear; a lone lookup usually misses
+ * @BB_PROBE_ALL: read them all; in a batch that beats a mispredicted branch
+ * @BB_PROBE_ADD: set_bit() those that are clear. A key that comes again, as a
+ *	packet's does, then takes no line away from readers on other CPUs.
+ * @BB_PROBE_FILL: __set_bit() them all, for a batch. Writers take turns, so this
+ *	loses nothing, and it needs no branch and no locked instruction.
  */
 enum bb_probing {
 	BB_PROBE_LAZY,
 	BB_PROBE_ALL,
-	BB_PROBE_ADD
+	BB_PROBE_ADD,
+	BB_PROBE_FILL
 };
+
+/*
+ * On a copy in a register, where the bit instructions are several times faster
+ * than on memory. Returns the bit if it was clear.
+ */
+static __always_inline unsigned long bb_probe_word(unsigned long *word,
+						   unsigned int bit, bool fill)
+{
+	unsigned long before = READ_ONCE(*word), after = before;
+
+	generic___set_bit(bit, &after);
+	if (fill)
+		WRITE_ONCE(*word, after);
+	return before ^ after;
+}
 
 static __always_inline u64 bb_line_start(struct bb_lanes lanes, u64 line)
 {
@@ -92,7 +113,7 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 					  enum bb_probing how)
 {
 	u64 start = bb_line_start(lanes, probe.line);
-	bool found = true;
+	unsigned long missing = 0;
 
 	words += start / BITS_PER_LONG;
 #pragma GCC unroll 8
@@ -103,15 +124,19 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 		unsigned long bit = (first % BITS_PER_LONG +
 				     bb_lane_offset(lanes, probe, lane)) ^
 				    BB_BYTE_FLIP % BITS_PER_LONG;
-		bool set = test_bit(bit, word);
 
-		if (!set && how == BB_PROBE_LAZY)
-			return false;
-		if (!set && how == BB_PROBE_ADD)
+		if (how == BB_PROBE_ALL || how == BB_PROBE_FILL) {
+			missing |= bb_probe_word(word + bit / BITS_PER_LONG,
+						 bit % BITS_PER_LONG,
+						 how == BB_PROBE_FILL);
+		} else if (!test_bit(bit, word)) {
+			if (how == BB_PROBE_LAZY)
+				return false;
 			set_bit(bit, word);
-		found &= set;
+			missing = 1;
+		}
 	}
-	return found;
+	return !missing;
 }
 
 static __always_inline bool bb_probe_lines(const struct bb_table *table,
@@ -125,11 +150,11 @@ static __always_inline bool bb_probe_lines(const struct bb_table *table,
 	do
 		found &= bb_probe_line(table->words, lanes,
 				       bb_next_probe(table, &state), how);
-	while ((found || how == BB_PROBE_ADD) && --left);
+	while ((found || how >= BB_PROBE_ADD) && --left);
 	return found;
 }
 
-/* Whether all of the digest's bits were set. With BB_PROBE_ADD, they are now. */
+/* Whether all of the digest's bits were set. After an add or a fill, they are. */
 static __always_inline bool bb_table_probe(const struct bb_table *table,
 					   u64 digest, enum bb_probing how)
 {
@@ -157,7 +182,7 @@ struct bb_table_ops {
 		      size_t count, u8 *found);
 };
 
-/* On test_bit() and set_bit(). Safe in any context. */
+/* On the kernel's bit operations. Safe in any context. */
 extern const struct bb_table_ops bb_scalar_ops;
 
 /* @number is the table's place in its filter. */

@@ -1,21 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Race two shell commands, which fail if their answer is wrong:
+ * Race shell commands, which fail if their answer is wrong:
  *
- *   commands NAME ITEMS TARGET SETUP OURS PEER_NAME PEER
+ *   commands NAME ITEMS TARGET SETUP OURS [PEER_NAME PEER]
  *
- * SETUP runs before each, and is not timed.
+ * SETUP runs before each, and is not timed. In the environment, ROUNDS says how
+ * often, and LIMIT names the files that cat must read to set the limit.
  */
 #include "race.h"
 
 static double timed(const char *setup, const char *command)
 {
-	double start;
-
 	require(!system(setup));
-	start = now();
-	require(!system(command));
-	return now() - start;
+	return TIMED(require(!system(command)));
 }
 
 static double ours(void *argv)
@@ -28,10 +25,16 @@ static double peer(void *argv)
 	return timed(((char **)argv)[4], ((char **)argv)[7]);
 }
 
+static double limit(void *argv)
+{
+	return timed(":", "cat $LIMIT >/dev/null");
+}
+
 int main(int argc, char **argv)
 {
-	require(argc == 8);
-	RACE(argv, ("%s", argv[1]), atof(argv[2]), ours, argv[6], peer,
-	     atof(argv[3]), atoi(getenv("ROUNDS") ?: "5"));
+	require(argc == 6 || argc == 8);
+	RACE(argv, ("%s", argv[1]), atof(argv[2]), ours, argv[6],
+	     argv[6] ? peer : NULL, atof(argv[3]),
+	     atoi(getenv("ROUNDS") ?: "5"), getenv("LIMIT") ? limit : NULL);
 	return 0;
 }

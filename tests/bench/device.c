@@ -131,13 +131,13 @@ static void race_all(const char *title, size_t count)
 	require(!ioctl(trial.device, BITBLOOM_IOC_OPEN, &name));
 
 	RACE(&trial, ("%s, add by ioctl", title), count, our_add, "BPF map",
-	     peer_add, 10);
+	     peer_add, 30);
 	for (int miss = 0; miss < 2; miss++) {
 		const char *work = miss ? "miss" : "hit";
 
 		trial.wanted = trial.keys + miss * count;
 		RACE(&trial, ("%s, %s by mmap", title, work), count,
-		     our_mapped_lookup, "BPF map", peer_lookup, 30);
+		     our_mapped_lookup, "BPF map", peer_lookup, 100);
 		RACE(&trial, ("%s, %s by ioctl", title, work), count,
 		     our_ioctl_lookup, "BPF map", peer_lookup);
 	}

@@ -57,8 +57,8 @@ static void race_on(const char *title, struct bitbloom *bitmap,
 	require(!ioctl(fd, BITBLOOM_IOC_OPEN, &name));
 	image = mmap(NULL, sizeof(*image) + shape.bits / 8, PROT_READ,
 		     MAP_SHARED, fd, 0);
-	trial.call.bitmap = (uintptr_t)(image + 1);
-	trial.call.bits = shape.bits;
+	trial.call.data = (uintptr_t)(image + 1);
+	trial.call.size = shape.bits / 8;
 	for (int i = 0; i < MOST; i++)
 		trial.sizes[i] = random_size(largest);
 	RACE(&trial, ("%s", title), MOST, ours, "kernel scan", peer, target);

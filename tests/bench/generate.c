@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 #include "../../userspace/cli/text/decimal.h"
-#include "random.h"
+#include "inputs.h"
 
 static uint64_t next_random(void)
 {
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 
 	if (!count)
 		return 2;
-	random_state = scramble(atoll(argv[3]));
+	random_state = scramble(2 * atoll(argv[3]) + tuning);
 	for (uint64_t left = count; left--;) {
 		if (*argv[1] == 'n')
 			end = format_digits(end, next_random() >> 32);

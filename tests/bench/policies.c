@@ -71,22 +71,25 @@ static struct disk aged(int shift, enum bitbloom_policy policy, int steps)
 	return disk;
 }
 
-static void print_growth(enum bitbloom_policy policy, uint64_t align)
+static double run_churn(void *disk)
 {
-	printf("%-5s %-10s", policies[policy], align ? "--align 64" : "");
+	return churn(disk);
+}
+
+static void race_growth(enum bitbloom_policy policy, uint64_t align)
+{
 	for (int shift = 20; shift <= 32; shift += 4) {
 		struct disk disk = aged(shift, policy, 300000);
-		double seconds[3];
 
 		disk.request.align = align;
 		disk.steps = align ? 2000 : 20000;
-		for (int round = 0; round < 3; round++)
-			seconds[round] = churn(&disk);
-		print_times(seconds, 3, disk.steps);
+		RACE(&disk,
+		     ("2^%d blocks, %s%s", shift, policies[policy],
+		      align ? " --align 64" : ""),
+		     disk.steps, run_churn, .rounds = 3);
 		bitbloom_close(disk.bitmap);
 		free(disk.live);
 	}
-	putchar('\n');
 }
 
 static double allocate_once(void *data)
@@ -116,10 +119,10 @@ static void race_hostile(int shift)
 	disk.request = (struct bitbloom_request){ 100,
 						  .policy = BITBLOOM_BEST_FIT };
 	allocate_once(&disk);
-	RACE(&disk, ("2^%d blocks, best: none fits exactly", shift), 1,
+	RACE(&disk, ("2^%d blocks, hostile best: none fits exactly", shift), 1,
 	     allocate_once);
 	disk.request = (struct bitbloom_request){ 100, .align = 64 };
-	RACE(&disk, ("2^%d blocks, --align 64: none fits", shift), 1,
+	RACE(&disk, ("2^%d blocks, hostile --align 64: none fits", shift), 1,
 	     allocate_once);
 	bitbloom_close(disk.bitmap);
 }
@@ -130,13 +133,10 @@ int main(int argc, char **argv)
 		return bitbloom_save(aged(28, BITBLOOM_FIRST_FIT, 5000000).bitmap,
 				     argv[1], 0) != 0;
 
-	printf("A free and an allocation, 90%% full\n%-16s", "blocks");
-	for (int shift = 20; shift <= 32; shift += 4)
-		printf("%9s2^%d%4s", "", shift, "");
-	putchar('\n');
+	puts("A free and an allocation, 90% full");
 	for (int policy = 0; policy < 4; policy++)
-		print_growth(policy, 0);
-	print_growth(BITBLOOM_FIRST_FIT, 64);
+		race_growth(policy, 0);
+	race_growth(BITBLOOM_FIRST_FIT, 64);
 	puts("One allocation on a hostile disk");
 	race_hostile(20);
 	race_hostile(28);

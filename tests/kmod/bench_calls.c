@@ -10,61 +10,112 @@
 
 #include "bench_calls.h"
 
-static int time_alloc(struct bench_call *call, const u64 *items, u64 *results)
-{
-	struct bitbloom *hold = bitbloom_get(call->name, 0);
-	u64 start = ktime_get_ns(), done;
-	int err = PTR_ERR_OR_ZERO(hold);
+/* A call, with its arrays in kernel memory. */
+struct job {
+	unsigned int command;
+	struct bench_call *call;
+	struct bitbloom *hold;
+	void *data;
+	const u64 *items;
+	u64 *results;
+};
 
-	if (err)
-		return err;
-	for (done = 0; done < call->count; done++) {
-		err = bitbloom_alloc(hold,
+static int time_alloc(const struct job *job)
+{
+	u64 start = ktime_get_ns(), done;
+	int err = 0;
+
+	for (done = 0; done < job->call->count; done++) {
+		err = bitbloom_alloc(job->hold,
 				     &(struct bitbloom_request){
-					     .count = items[done] },
-				     &results[done]);
+					     .count = job->items[done] },
+				     &job->results[done]);
 		if (err)
 			break;
 	}
-	call->out_ns = ktime_get_ns() - start;
+	job->call->out_ns = ktime_get_ns() - start;
 	while (done--)
-		err = bitbloom_free(hold, results[done], items[done]) ?: err;
-	bitbloom_put(hold);
+		err = bitbloom_free(job->hold, job->results[done], job->items[done]) ?:
+			      err;
+	if (job->command == BENCH_ALLOC_FREE)
+		job->call->out_ns = ktime_get_ns() - start;
 	return err;
 }
 
-static int time_scan(struct bench_call *call, const u64 *items, u64 *results)
+static int time_scan(const struct job *job)
 {
-	unsigned long *map = vmemdup_user(u64_to_user_ptr(call->bitmap),
-					  call->bits / 8);
-	u64 start = ktime_get_ns();
+	u64 start = ktime_get_ns(), bits = job->call->size * 8;
 
-	if (IS_ERR(map))
-		return PTR_ERR(map);
-	for (u64 i = 0; i < call->count; i++) {
-		results[i] = bitmap_find_next_zero_area(map, call->bits, 0,
-							items[i], 0);
-		if (results[i] < call->bits)
-			bitmap_set(map, results[i], items[i]);
+	for (u64 i = 0; i < job->call->count; i++) {
+		job->results[i] = bitmap_find_next_zero_area(job->data, bits, 0,
+							     job->items[i], 0);
+		if (job->results[i] < bits)
+			bitmap_set(job->data, job->results[i], job->items[i]);
 		cond_resched();
 	}
-	call->out_ns = ktime_get_ns() - start;
-	kvfree(map);
+	job->call->out_ns = ktime_get_ns() - start;
 	return 0;
+}
+
+static int time_items(const struct job *job)
+{
+	const void *key = job->data;
+	u64 start = ktime_get_ns();
+
+	for (u64 i = 0; i < job->call->count; key += job->items[i++]) {
+		int result;
+
+		if (job->command == BENCH_TEST_KEYS)
+			result = bitbloom_test(job->hold, key, job->items[i]);
+		else if (job->command == BENCH_ADD_KEYS)
+			result = bitbloom_add(job->hold, key, job->items[i]);
+		else if (job->command == BENCH_TEST_BLOCKS)
+			result = bitbloom_test_block(job->hold, job->items[i]);
+		else
+			result = bitbloom_mark(job->hold, job->items[i], 1, true);
+		if (result < 0)
+			return result;
+		job->results[i] = result;
+	}
+	job->call->out_ns = ktime_get_ns() - start;
+	return 0;
+}
+
+static int run_held(struct job *job)
+{
+	bool writes = job->command == BENCH_MARK ||
+		      job->command == BENCH_ADD_KEYS;
+	int err;
+
+	job->call->name[sizeof(job->call->name) - 1] = '\0';
+	job->hold = bitbloom_get(job->call->name,
+				 writes ? BITBLOOM_HOLD_WRITE : 0);
+	if (IS_ERR(job->hold))
+		return PTR_ERR(job->hold);
+	if (job->command == BENCH_ALLOC || job->command == BENCH_ALLOC_FREE)
+		err = time_alloc(job);
+	else
+		err = job->command == BENCH_SCAN ? time_scan(job) :
+						   time_items(job);
+	bitbloom_put(job->hold);
+	return err;
 }
 
 static int run(unsigned int command, struct bench_call *call, u64 *items,
 	       u64 *results)
 {
+	struct job job = { command, call, .items = items, .results = results };
 	void __user *array = u64_to_user_ptr(call->items);
 	size_t size = call->count * sizeof(*items);
 	int err;
 
 	if (copy_from_user(items, array, size))
 		return -EFAULT;
-	call->name[sizeof(call->name) - 1] = '\0';
-	err = (command == BENCH_ALLOC ? time_alloc : time_scan)(call, items,
-								results);
+	job.data = vmemdup_user(u64_to_user_ptr(call->data), call->size);
+	if (IS_ERR(job.data))
+		return PTR_ERR(job.data);
+	err = run_held(&job);
+	kvfree(job.data);
 	return err ?: copy_to_user(array, results, size) ? -EFAULT : 0;
 }
 

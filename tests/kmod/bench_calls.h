@@ -10,13 +10,21 @@
 
 /* Allocate @items blocks each by first fit, and replace them by the starts. */
 #define BENCH_ALLOC _IO(0xBC, 1)
-/* The same with bitmap_find_next_zero_area(), on a copy of @bitmap. */
+/* The same with bitmap_find_next_zero_area(), on a copy of the bitmap in @data. */
 #define BENCH_SCAN _IO(0xBC, 2)
+/* As BENCH_ALLOC, but the time includes freeing them again. */
+#define BENCH_ALLOC_FREE _IO(0xBC, 3)
+/* @items are blocks, and are replaced by the results. */
+#define BENCH_TEST_BLOCKS _IO(0xBC, 4)
+#define BENCH_MARK _IO(0xBC, 5)
+/* @items are the sizes of keys that lie back to back in @data. */
+#define BENCH_TEST_KEYS _IO(0xBC, 6)
+#define BENCH_ADD_KEYS _IO(0xBC, 7)
 
 struct bench_call {
 	char name[32];
-	__u64 bitmap;
-	__u64 bits;
+	__u64 data;
+	__u64 size;
 	__u64 items;
 	__u64 count;
 	__u64 out_ns;

@@ -100,6 +100,46 @@ TEST_F(place, free_is_all_or_nothing)
 	EXPECT_EQ(400, count);
 }
 
+TEST_F(place, the_count_follows_every_kind_of_write)
+{
+	struct bitbloom_info info;
+	uint64_t count, start;
+
+	ASSERT_OK(bitbloom_bitmap_create(self->where, 20001, 0, &self->object));
+	for (int step = 0; step < 2000; step++) {
+		struct bitbloom_range range = { random_below(20001),
+						random_size(6000) };
+		uint64_t bits[] = { range.start, random_below(20002),
+				    range.start };
+		int choice = random_below(7);
+
+		if (choice < 2)
+			(choice ? bitbloom_bitmap_set_bits :
+				  bitbloom_bitmap_clear_bits)(self->object, bits,
+							      3, NULL, NULL);
+		else if (choice < 4)
+			(choice == 2 ?
+				 bitbloom_bitmap_set_ranges :
+				 bitbloom_bitmap_clear_ranges)(self->object,
+							       &range, 1, NULL);
+		else if (choice == 4)
+			bitbloom_bitmap_alloc(self->object,
+					      &(struct bitbloom_request){
+						      .count = range.count },
+					      &start);
+		else if (choice == 5)
+			bitbloom_bitmap_free(self->object, &range, 1);
+		else if (step % 50)
+			bitbloom_bitmap_runs(self->object, BITBLOOM_RUNS_TAKE,
+					     range.start, &range, 1, NULL);
+		else
+			bitbloom_flush(self->object);
+		ASSERT_OK(bitbloom_bitmap_count(self->object, &count) ?:
+				  bitbloom_info(self->object, &info));
+		ASSERT_EQ(info.bits_set, count);
+	}
+}
+
 static void *contest(void *bitmap)
 {
 	uintptr_t wins = 0;
@@ -260,6 +300,8 @@ TEST_F(place, combining_into_an_input_loses_no_racing_write)
 						BITBLOOM_UNION, inputs, 2);
 
 		ASSERT_TRUE(!err || err == -ESTALE);
+		/* flock() is not fair, so a loop with no pause could starve the writer. */
+		usleep(300);
 	} while (pthread_tryjoin_np(writer, NULL));
 	ASSERT_OK(bitbloom_open(self->where, 0, &self->object));
 	ASSERT_OK(bitbloom_bitmap_count(self->object, &count));

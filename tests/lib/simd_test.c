@@ -118,6 +118,40 @@ TEST(lists_of_mixed_sizes)
 	compare(_metadata, keys, 0);
 }
 
+TEST(one_key_a_call)
+{
+	static struct bitbloom_key keys[KEYS];
+	static struct outcome expected;
+
+	for (size_t i = 0; i < KEYS; i++) {
+		size_t size = i % 2 ? 8 : random_size(100);
+
+		keys[i] = (struct bitbloom_key){ fenced(size), size };
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(specs) * 4; i++) {
+		struct bitbloom_bloom_spec spec = specs[i / 4];
+		struct bitbloom *filter;
+
+		if (bitbloom_use_simd(i % 4 ? variants[i % 4 - 1] : "scalar"))
+			continue;
+		run(spec, keys, 0, &expected);
+		ASSERT_EQ(0, bitbloom_create_like(NULL, expected.filter, 0,
+						  &filter));
+		for (size_t key = 0; key < KEYS / 2 && expected.added[key] < 2;
+		     key++)
+			ASSERT_EQ(expected.added[key],
+				  bitbloom_bloom_add(filter, keys[key].data,
+						     keys[key].size));
+		for (size_t key = 0; key < KEYS; key++)
+			ASSERT_EQ(expected.found[key],
+				  bitbloom_bloom_test(filter, keys[key].data,
+						      keys[key].size));
+		ASSERT_TRUE(save_alike(expected.filter, filter));
+		bitbloom_close(filter);
+		bitbloom_close(expected.filter);
+	}
+}
+
 TEST(arrays_of_one_size)
 {
 	const size_t sizes[] = { 1, 3, 4, 8, 12, 16, 24, 60, 61 };

@@ -158,7 +158,7 @@ static void test_units(const struct job *job, const uint64_t *units,
 	if (!count)
 		return;
 	for (size_t i = 0; i < count; i++)
-		blocks[i] = units[i] * job->unit / job->block;
+		blocks[i] = units[i] * job->unit >> __builtin_ctzll(job->block);
 	check(bitbloom_bitmap_test_bits(job->bitmap, blocks, count, set, NULL));
 
 	for (size_t i = 0; job->unit > job->block && i < count; i++) {

@@ -21,9 +21,7 @@ static void select_keys(const struct input *input, const uint8_t *found,
 		listing->count += matches;
 		return;
 	}
-	for (size_t i = 0; i < count; i++)
-		if (found[i] == wanted)
-			list_key(listing, &input->rows[i]);
+	list_keys(listing, input->rows, found, count, wanted);
 }
 
 static struct input *open_keys(const struct command *command)

@@ -122,10 +122,14 @@ static FILE *count_keys(const char *path, const struct layout *layout,
 
 	while (input_next(input)) {
 		for (size_t i = 0; i < input->count; i++) {
-			spec->capacity += entries_in(spec->keys,
-						     &input->items[i]);
-			if (!input->items[i].size) {
-				input_reject(input, i, "a key cannot be empty",
+			size_t keys = entries_in(spec->keys, &input->items[i]);
+
+			spec->capacity += keys;
+			/* The copy has no fields, so this would pass there for a blank line. */
+			if (layout->field && (!keys || !input->items[i].size)) {
+				input_reject(input, i,
+					     keys ? "a key cannot be empty" :
+						    "expected an address",
 					     "");
 				break;
 			}

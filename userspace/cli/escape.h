@@ -11,5 +11,6 @@ void write_escaped(FILE *to, const char *bytes, size_t size);
 
 /* A JSON string; or {"hex": "..."} for bytes that are not UTF-8. */
 struct json_object *json_bytes(const char *bytes, size_t size);
+void write_json_bytes(FILE *to, const char *bytes, size_t size);
 
 #endif /* ESCAPE_H */

@@ -69,7 +69,9 @@ static void reject(struct input *input, size_t item, struct text word)
 		hint = "; if this line is a title, skip it with --header";
 	if (numeric && holds(word, ',')) {
 		why = "a comma is ambiguous: it may group thousands, start decimals or separate numbers";
-		hint = "; remove the commas, or pick a column with --delimiter , --field N";
+		hint = input->layout.delimiter ?
+			       "; save numbers without commas" :
+			       "; remove the commas, or pick a column with --delimiter , --field N";
 	} else if (!input->layout.delimiter && holds(word, ';')) {
 		hint = *hint ? hint :
 			       "; pick a column with --delimiter ';' --field N";

@@ -13,7 +13,7 @@
 #include "verbs.h"
 
 /* A row has to fit beside a budget that the numbers may fill. */
-#define LONGEST_ROW (4 << 20)
+#define LONGEST_ROW (3 << 20)
 #define PAGE_VALUES 32768
 /* "-2147483648,\n" */
 #define WIDEST 13

@@ -88,7 +88,9 @@ static void write_json(struct json_object *value)
 {
 	int style = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
 
-	fputs(json_object_to_json_string_ext(check_memory(value), style), stdout);
+	fputs(check_memory((void *)json_object_to_json_string_ext(
+		      check_memory(value), style)),
+	      stdout);
 	json_object_put(value);
 }
 
@@ -231,6 +233,10 @@ void list_range(struct listing *listing, const struct bitbloom_range *range)
 static void write_key(const struct listing *listing,
 		      const struct bitbloom_key *key)
 {
+	if (listing->json) {
+		write_json_bytes(stdout, key->data, key->size);
+		return;
+	}
 	if (to_terminal)
 		write_escaped(stdout, key->data, key->size);
 	else
@@ -238,31 +244,39 @@ static void write_key(const struct listing *listing,
 	putchar_unlocked(listing->terminator);
 }
 
-void list_key(struct listing *listing, const struct bitbloom_key *key)
+/* Lines that follow each other in the input go out as the one piece that they are. */
+void list_keys(struct listing *listing, const struct bitbloom_key *keys,
+	       const uint8_t *found, size_t count, bool wanted)
 {
-	if (listing->json) {
-		list_json(listing, json_bytes(key->data, key->size));
-		return;
+	bool raw = !listing->json && !to_terminal;
+
+	for (size_t i = 0; i < count; i++) {
+		struct bitbloom_key piece = keys[i];
+
+		if (found[i] != wanted)
+			continue;
+		for (; raw && i + 1 < count && found[i + 1] == wanted &&
+		       keys[i + 1].data == piece.data + piece.size + 1 &&
+		       ((const char *)piece.data)[piece.size] ==
+			       listing->terminator;
+		     listing->count++)
+			piece.size += 1 + keys[++i].size;
+		begin_item(listing);
+		write_key(listing, &piece);
 	}
-	begin_item(listing);
-	write_key(listing, key);
 }
 
 void list_counted_key(struct listing *listing, const struct bitbloom_key *key,
 		      uint64_t count)
 {
-	struct json_object *entry;
-
-	if (!listing->json) {
-		begin_item(listing);
+	begin_item(listing);
+	if (listing->json)
+		printf("{\"count\":%" PRIu64 ",\"key\":", count);
+	else
 		write_number(count, '\t');
-		write_key(listing, key);
-		return;
-	}
-	entry = json_object_new_object();
-	json_add_number(entry, "count", count);
-	json_object_object_add(entry, "key", json_bytes(key->data, key->size));
-	list_json(listing, entry);
+	write_key(listing, key);
+	if (listing->json)
+		putchar('}');
 }
 
 void list_end(const struct listing *listing)

@@ -72,7 +72,10 @@ struct listing {
 void list_json(struct listing *listing, struct json_object *value);
 void list_number(struct listing *listing, uint64_t number);
 void list_range(struct listing *listing, const struct bitbloom_range *range);
-void list_key(struct listing *listing, const struct bitbloom_key *key);
+
+/* The keys whose byte in @found is @wanted. */
+void list_keys(struct listing *listing, const struct bitbloom_key *keys,
+	       const uint8_t *found, size_t count, bool wanted);
 void list_counted_key(struct listing *listing, const struct bitbloom_key *key,
 		      uint64_t count);
 void list_end(const struct listing *listing);

@@ -7,6 +7,7 @@
 #include "number.h"
 #include "output.h"
 #include "ranges.h"
+#include "text/decimal.h"
 
 void append_range(struct range_list *list, const struct bitbloom_range *range)
 {
@@ -83,6 +84,21 @@ static const char *parse_addresses(struct text text, struct range_list *list)
 	return why;
 }
 
+/* Most lines of a long list are one block. Only a file's have room to be read so. */
+static bool take_block(const struct input *input, size_t item,
+		       struct range_list *list)
+{
+	uint64_t block;
+
+	if (!input->name || list->addresses ||
+	    !parse_digits(input->items[item].data, input->items[item].size,
+			  &block) ||
+	    block >= list->limit)
+		return false;
+	append_range(list, &(struct bitbloom_range){ block, 1 });
+	return true;
+}
+
 static bool take_line(struct input *input, size_t item, struct range_list *list)
 {
 	const char *line = input->items[item].data;
@@ -123,7 +139,8 @@ bool read_ranges(struct input *input, struct range_list *list)
 	for (size_t item = 0; item < input->count; item++) {
 		size_t before = list->count;
 
-		if (!take_line(input, item, list)) {
+		if (!take_block(input, item, list) &&
+		    !take_line(input, item, list)) {
 			list->count = before;
 			break;
 		}

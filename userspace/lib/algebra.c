@@ -16,6 +16,7 @@
  * @label: the current input's
  * @result: a buffer; its header is NULL before the first input
  * @excluded: keys in the inputs' whitelists
+ * @bits_set: in @result, or BB_UNCOUNTED
  * @comparing: only the bits matter
  * @inputs_bits: set in the first input, and in the latest
  * @sum: of the inputs' key counts
@@ -29,6 +30,7 @@ struct fold {
 	const char *label;
 	struct bb_image result;
 	int excluded;
+	u64 bits_set;
 	bool comparing;
 	u64 inputs_bits[2];
 	u64 sum;
@@ -92,11 +94,16 @@ static void note_keys(struct fold *fold, const struct bb_image *input)
 	}
 }
 
-/* A chunk at a time, leaving alone those that cannot change: sparse stays so. */
+/*
+ * A chunk at a time, leaving alone those that cannot change: sparse stays so. The
+ * others are counted while they are in the cache.
+ */
 static void combine_bits(struct fold *fold, const struct bb_image *input)
 {
 	const size_t chunk_words = BB_CHUNK_SIZE / sizeof(long);
 	size_t words = BITS_TO_LONGS(input->bits);
+	bool counted = true;
+	u64 set = 0;
 
 	for (size_t at = 0; at < words; at += chunk_words) {
 		size_t count = min_t(size_t, words - at, chunk_words);
@@ -104,9 +111,14 @@ static void combine_bits(struct fold *fold, const struct bb_image *input)
 		const unsigned long *from = input->words + at;
 
 		if (memchr_inv(fold->how == BB_INTERSECT ? to : from, 0,
-			       count * sizeof(long)))
+			       count * sizeof(long))) {
 			bb_simd->combine(to, from, count, fold->how);
+			set += bb_simd->count(to, count);
+		} else if (fold->how != BB_INTERSECT) {
+			counted = false;
+		}
 	}
+	fold->bits_set = counted ? set : BB_UNCOUNTED;
 }
 
 /* Counts add up in a union; what is in both is there at most the fewer times. */
@@ -133,14 +145,9 @@ static void combine_counters(struct fold *fold, const struct bb_image *input)
 static int start_with(struct fold *fold, const struct bb_image *input)
 {
 	struct bitbloom_header header = *input->header;
-	int err;
 
 	header.whitelist_after = 0;
-	err = bb_buffer_new(&fold->result, &header);
-	if (!err)
-		bb_copy_chunks(fold->result.words, input->words,
-			       fold->result.size - sizeof(header));
-	return err;
+	return bb_buffer_copy(&fold->result, input, &header);
 }
 
 static bool has_covering_entries(const struct bb_image *image)
@@ -191,8 +198,10 @@ static int take_input(const struct bb_image *input, void *data)
 
 	if (err)
 		return err;
-	note_keys(fold, input);
-	fold->excluded += bb_shape_of(input).excluded;
+	if (input->type == BITBLOOM_TYPE_BLOOM) {
+		note_keys(fold, input);
+		fold->excluded += bb_shape_of(input).excluded;
+	}
 	if (fold->comparing)
 		fold->inputs_bits[!!fold->result.header] = bb_bits_set(input);
 	if (!fold->result.header)
@@ -257,7 +266,7 @@ static int count_counting(const struct fold *fold, u64 *count)
 static int finish(struct fold *fold)
 {
 	struct bitbloom_header *header = fold->result.header;
-	u64 count = fold->least;
+	u64 count = fold->result.type == BITBLOOM_TYPE_BLOOM ? fold->least : 0;
 	int err = 0;
 
 	if (le32_to_cpu(header->kind) == BITBLOOM_KIND_COUNTING)
@@ -324,14 +333,19 @@ int bitbloom_combine(enum bitbloom_operator how, struct bitbloom *const *inputs,
 		[BITBLOOM_SUBTRACT] = BB_SUBTRACT,
 		[BITBLOOM_XOR] = BB_XOR,
 	};
-	struct fold fold = { .least = U64_MAX };
+	struct fold fold = { .bits_set = BB_UNCOUNTED, .least = U64_MAX };
+	int err;
 
 	if (!count || how >= ARRAY_SIZE(operators))
 		return bb_fail(
 			EINVAL,
 			"combining needs a known operator and at least one input");
 	fold.how = operators[how];
-	return fold_all(&fold, inputs, count) ?:
-		       bb_local_adopt(&fold.result, NULL, "the result", true, result) ?:
-		       fold.excluded;
+	err = fold_all(&fold, inputs, count) ?:
+		      bb_local_adopt(&fold.result, NULL, "the result", true,
+				     result);
+	if (err)
+		return err;
+	(*result)->bits_set = fold.bits_set;
+	return fold.excluded;
 }

@@ -16,6 +16,7 @@ void *bb_handle_new(size_t size, const struct bb_backend *backend,
 	object->backend = backend;
 	object->label = memcpy((char *)object + size, label, strlen(label));
 	object->writable = writable;
+	object->bits_set = BB_UNCOUNTED;
 	return object;
 }
 

@@ -10,13 +10,6 @@
 
 #define SLICE_BITS 4096
 
-struct bit_query {
-	const u64 *bits;
-	size_t count;
-	u8 *before;
-	size_t *done;
-};
-
 struct run_query {
 	bool value;
 	u64 from;
@@ -84,7 +77,7 @@ static int explain(struct bitbloom *bitmap, int err, u64 block)
 
 static int test_bits(const struct bb_image *image, void *data)
 {
-	struct bit_query *query = data;
+	struct bb_bit_query *query = data;
 
 	*query->done = 0;
 	if (image->type != BITBLOOM_TYPE_BITMAP)
@@ -95,10 +88,11 @@ static int test_bits(const struct bb_image *image, void *data)
 }
 
 static int act_on_slice(struct bitbloom *bitmap, enum bb_bit_action action,
-			struct bit_query *query)
+			struct bb_bit_query *query)
 {
 	if (action == BB_TEST)
-		return bitmap->backend->read(bitmap, false, test_bits, query);
+		return bitmap->backend->read(bitmap, BB_REACH_BITS, test_bits,
+					     query);
 	return bb_check_writable(bitmap) ?:
 		       bitmap->backend->bits(bitmap, action, query->bits,
 					     query->count, query->before,
@@ -114,7 +108,7 @@ static int act_on_bits(struct bitbloom *bitmap, enum bb_bit_action action,
 
 	do {
 		size_t handled = 0;
-		struct bit_query query = {
+		struct bb_bit_query query = {
 			.bits = bits + at,
 			.count = min_t(size_t, count - at, SLICE_BITS),
 			.before = before ? before + at : unwanted,
@@ -210,9 +204,13 @@ static int count_bits(const struct bb_image *image, void *bits_set)
 
 int bitbloom_bitmap_count(struct bitbloom *bitmap, uint64_t *bits_set)
 {
+	const struct bb_backend *backend = bitmap->backend;
+
 	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP,
-			       bitmap->backend->read(bitmap, true, count_bits,
-						     bits_set));
+			       backend->count ?
+				       backend->count(bitmap, bits_set) :
+				       backend->read(bitmap, BB_REACH_ALL,
+						     count_bits, bits_set));
 }
 
 static int list_runs(const struct bb_image *image, void *data)
@@ -242,7 +240,9 @@ int bitbloom_bitmap_runs(struct bitbloom *bitmap, unsigned int flags,
 		err = bb_fail(EINVAL,
 			      "runs take BITBLOOM_RUNS_FREE or BITBLOOM_RUNS_TAKE");
 	else
-		err = bitmap->backend->read(bitmap, !from, list_runs, &query);
+		err = bitmap->backend->read(bitmap,
+					    from ? BB_REACH_SOME : BB_REACH_ALL,
+					    list_runs, &query);
 	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP, err);
 }
 

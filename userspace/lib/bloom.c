@@ -106,8 +106,8 @@ static __always_inline int run_batch(struct bitbloom *filter,
 				      filter->backend->keys(filter, action,
 							    &round);
 		else
-			err = filter->backend->read(filter, false, test_keys,
-						    &round);
+			err = filter->backend->read(filter, BB_REACH_KEYS,
+						    test_keys, &round);
 		if (action != BB_LOOK_UP || !err || err == -EILSEQ)
 			batch.done += round.done;
 	} while (!err && batch.done < batch.count);
@@ -175,39 +175,39 @@ int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
 			 done);
 }
 
-static int test_key(const struct bb_image *image, void *data)
+/* The batch's path knows every kind of filter, key and failure. */
+static __attribute__((noinline)) int run_one(struct bitbloom *filter,
+					     enum bb_key_action action,
+					     const void *key, size_t size)
 {
-	const struct bitbloom_key *key = data;
-	u64 digest;
-	u8 found;
+	u8 found = 0;
 
-	if (image->type != BITBLOOM_TYPE_BLOOM ||
-	    image->filter.keying.kind != BITBLOOM_KEYS_BYTES ||
-	    !bb_key_size_valid(key->size))
-		return -EINVAL;
-	digest = bb_digest(key->data, key->size, image->filter.keying.seed);
-	bb_filter_test(&image->filter, bb_simd->table, &digest, 1, &found);
-	return found &&
-	       !bb_is_excluded(&image->filter, digest, key->data, key->size);
+	return run_batch(filter, action, (struct bb_keys){ NULL, key, size, 1, &found, 0 }, NULL) ?:
+		       found;
 }
 
 int bitbloom_bloom_test(struct bitbloom *filter, const void *key, size_t size)
 {
-	int result = filter->backend->read(filter, false, test_key,
-					   &(struct bitbloom_key){ key, size });
-	u8 found = 0;
+	/* These barriers pair with those of whoever changes it. */
+	const struct bb_filter *simple = smp_load_acquire(&filter->simple);
 
-	/* The batch's path is slower, but knows every kind of key and failure. */
-	if (result < 0)
-		result = bitbloom_bloom_test_array(filter, key, size, 1, &found, NULL) ?:
-				 found;
-	return result;
+	if (simple && bb_key_size_valid(size)) {
+		int found = bb_simd->test_key(simple, key, size);
+
+		/* It is read again after the bits. */
+		smp_rmb();
+		if (READ_ONCE(filter->simple) == simple)
+			return found;
+	}
+	return run_one(filter, BB_LOOK_UP, key, size);
 }
 
 int bitbloom_bloom_add(struct bitbloom *filter, const void *key, size_t size)
 {
-	u8 found = 0;
+	int found = -EAGAIN;
 
-	return bitbloom_bloom_add_array(filter, key, size, 1, &found, NULL) ?:
-		       found;
+	if (READ_ONCE(filter->simple) && filter->writable &&
+	    bb_key_size_valid(size))
+		found = filter->backend->add_key(filter, key, size);
+	return found < 0 ? run_one(filter, BB_ADD, key, size) : found;
 }

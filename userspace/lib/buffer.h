@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Images in this process's memory. Pages that stay zero cost nothing. */
+/* Images in this process's memory. In a large one, zeros cost nothing. */
 #ifndef BB_BUFFER_H
 #define BB_BUFFER_H
 
@@ -18,11 +18,18 @@ int bb_buffer_extend(struct bb_image *to, const struct bb_image *from,
 
 /* An image of this checked @header, with no bit set. */
 int bb_buffer_new(struct bb_image *image, const struct bitbloom_header *header);
-int bb_buffer_copy(struct bb_image *to, const struct bb_image *from);
-void bb_buffer_free(struct bb_image *image);
 
-/* memcpy() into zeros, which leaves the pages that would stay so alone. */
-void bb_copy_chunks(void *to, const void *from, u64 size);
+/* The same, for one of which only a few pages will be written. */
+int bb_buffer_new_sparse(struct bb_image *image,
+			 const struct bitbloom_header *header);
+
+/* As much of @from as @header calls for, which is its own or a shorter image's. */
+int bb_buffer_copy(struct bb_image *to, const struct bb_image *from,
+		   const struct bitbloom_header *header);
+
+/* Give up its pages, but let late readers find zeros there. */
+void bb_buffer_retire(const struct bb_image *image);
+void bb_buffer_free(struct bb_image *image);
 
 /*
  * Ask for huge pages. They speed up a dense image, and a scan of any; but then

@@ -15,6 +15,9 @@
 #include "file.h"
 #include "format.h"
 
+/* Such a file loads in less time than a process takes to start. */
+#define LARGEST_LOADED_AT_ONCE (2 << 20)
+
 static int cannot(const char *verb, const char *path)
 {
 	return bb_fail(errno, "cannot %s %s: %m", verb, path);
@@ -80,19 +83,28 @@ void bb_file_release(struct bb_file *file)
 
 int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock)
 {
-	int fd, err;
+	int err = bb_file_lock(path, true, lock) ?:
+			  bb_format_read(lock->fd, path, image);
 
-	if (lock) {
-		err = bb_file_lock(path, true, lock) ?:
-			      bb_format_read(lock->fd, path, image);
-		if (err)
-			bb_file_release(lock);
-		return err;
-	}
-	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (err)
+		bb_file_release(lock);
+	return err;
+}
+
+int bb_file_open(const char *path, struct bb_image *image,
+		 struct bb_fetcher **fetcher)
+{
+	int err, fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
 	if (fd < 0)
 		return cannot("open", path);
-	err = bb_format_read(fd, path, image);
+	*fetcher = NULL;
+	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
+	    status.st_size > LARGEST_LOADED_AT_ONCE)
+		err = bb_fetcher_open(fd, path, status.st_size, image, fetcher);
+	else
+		err = bb_format_read(fd, path, image);
 	close(fd);
 	return err;
 }

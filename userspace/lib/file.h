@@ -7,7 +7,7 @@
 #ifndef BB_FILE_H
 #define BB_FILE_H
 
-#include "core/image.h"
+#include "format.h"
 
 /**
  * struct bb_file - a file that this process is the writer of
@@ -22,7 +22,11 @@ struct bb_file {
 /* Become a file's writer; without @wait, -EWOULDBLOCK if it has one. */
 int bb_file_lock(const char *path, bool wait, struct bb_file *lock);
 
-/* Load a file. With a @lock to fill in, first wait to become its writer. */
+/* Load a file to read; or, if it is large, only its header, and give a @fetcher. */
+int bb_file_open(const char *path, struct bb_image *image,
+		 struct bb_fetcher **fetcher);
+
+/* Wait to become a file's writer, and load it. */
 int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock);
 
 /* Make a file, and stay its writer if given a @lock to fill in. */

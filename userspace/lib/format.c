@@ -8,6 +8,7 @@
 #include "buffer.h"
 #include "error.h"
 #include "format.h"
+#include "simd.h"
 
 #define MAGIC "\211BBLOOM\n"
 #define MAGIC_SIZE 8
@@ -50,7 +51,7 @@ struct stream {
 	     chunk++)
 
 static int stream_open(struct stream *stream, int fd, const char *label,
-		       const char *mode)
+		       const char *mode, size_t buffered)
 {
 	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
@@ -61,8 +62,8 @@ static int stream_open(struct stream *stream, int fd, const char *label,
 		close(copy);
 		return err;
 	}
-	stream->buffer = malloc(STREAM_BUFFER_SIZE);
-	setvbuf(stream->file, stream->buffer, _IOFBF, STREAM_BUFFER_SIZE);
+	stream->buffer = malloc(buffered);
+	setvbuf(stream->file, stream->buffer, _IOFBF, buffered);
 	return 0;
 }
 
@@ -183,7 +184,7 @@ int bb_format_write(int fd, const char *label, const struct bb_image *image)
 {
 	struct stream stream;
 
-	return stream_open(&stream, fd, label, "w") ?:
+	return stream_open(&stream, fd, label, "w", STREAM_BUFFER_SIZE) ?:
 		       stream_close(&stream, write_image(&stream, image));
 }
 
@@ -248,7 +249,8 @@ static int get_chunk(struct stream *stream, u64 chunk, void *bytes)
 }
 
 /* The first chunk holds the header, which is checked before memory is taken. */
-static int get_first_chunk(struct stream *stream, struct bb_image *image)
+static int get_first_chunk(struct stream *stream, struct bb_image *image,
+			   bool sparse)
 {
 	union {
 		struct bitbloom_header header;
@@ -266,7 +268,8 @@ static int get_first_chunk(struct stream *stream, struct bb_image *image)
 	    le64_to_cpu(stream->preamble.image_size))
 		return damaged(stream, "its header and its size disagree");
 
-	err = bb_buffer_new(image, &first.header);
+	err = (sparse ? bb_buffer_new_sparse : bb_buffer_new)(image,
+							      &first.header);
 	if (!err)
 		memcpy(image->header, &first, chunk_size(stream, 0));
 	return err;
@@ -294,7 +297,7 @@ static int get_other_chunks(struct stream *stream, struct bb_image *image)
 
 static int read_image(struct stream *stream, struct bb_image *image)
 {
-	int err = get_preamble(stream) ?: get_first_chunk(stream, image);
+	int err = get_preamble(stream) ?: get_first_chunk(stream, image, false);
 
 	if (err)
 		return err;
@@ -308,8 +311,138 @@ int bb_format_read(int fd, const char *label, struct bb_image *image)
 {
 	struct stream stream;
 
-	return stream_open(&stream, fd, label, "r") ?:
+	return stream_open(&stream, fd, label, "r", STREAM_BUFFER_SIZE) ?:
 		       stream_close(&stream, read_image(&stream, image));
+}
+
+/**
+ * struct bb_fetcher - an open file, and the image that it is filling
+ * @stream: of the file
+ * @start: of the image
+ * @fetched: one bit for each chunk
+ * @fetches: so far
+ * @label: of @stream
+ */
+struct bb_fetcher {
+	struct stream stream;
+	void *start;
+	unsigned long *fetched;
+	u64 fetches;
+	char label[];
+};
+
+/* Where the chunk is in the file, if it is stored; or with @chunks, the file's end. */
+static u64 position_of(const struct stream *stream, u64 chunk)
+{
+	u64 words = chunk / BITS_PER_LONG,
+	    before = bb_simd->count(stream->stored, words);
+	u64 last = stream->chunks - 1, position;
+
+	for (u64 bit = words * BITS_PER_LONG; bit < chunk; bit++)
+		before += bb_test_bit(stream->stored, bit);
+	position = sizeof(struct preamble) + map_size(stream) +
+		   before * (BB_CHUNK_SIZE + sizeof(__le64));
+	if (chunk > last && bb_test_bit(stream->stored, last))
+		position -= BB_CHUNK_SIZE - chunk_size(stream, last);
+	return position;
+}
+
+static int begin_fetching(struct bb_fetcher *fetcher, u64 file_size,
+			  struct bb_image *image)
+{
+	struct stream *stream = &fetcher->stream;
+	int err = get_preamble(stream);
+	u64 end;
+
+	if (err)
+		return err;
+	end = position_of(stream, stream->chunks);
+	if (file_size != end)
+		return damaged(stream, file_size < end ?
+					       "it is cut short" :
+					       "it has bytes after its end");
+	fetcher->fetched = calloc(BITS_TO_LONGS(stream->chunks), sizeof(long));
+	if (!fetcher->fetched)
+		return bb_out_of_memory();
+	bb_set_bit(fetcher->fetched, 0);
+	return get_first_chunk(stream, image, true);
+}
+
+int bb_fetcher_open(int fd, const char *label, u64 file_size,
+		    struct bb_image *image, struct bb_fetcher **result)
+{
+	struct bb_fetcher *fetcher =
+		calloc(1, sizeof(*fetcher) + strlen(label) + 1);
+	int err;
+
+	if (!fetcher)
+		return bb_out_of_memory();
+	err = stream_open(&fetcher->stream, fd, strcpy(fetcher->label, label), "r", BB_CHUNK_SIZE) ?:
+		      begin_fetching(fetcher, file_size, image);
+	if (err) {
+		bb_fetcher_close(fetcher);
+		return err;
+	}
+	fetcher->start = image->header;
+	*result = fetcher;
+	return 0;
+}
+
+int bb_fetch(struct bb_fetcher *fetcher, const void *start, size_t size)
+{
+	struct stream *stream = &fetcher->stream;
+	u64 offset = start - fetcher->start;
+
+	for (u64 chunk = offset / BB_CHUNK_SIZE;
+	     chunk * BB_CHUNK_SIZE < offset + size; chunk++) {
+		int err;
+
+		fetcher->fetches++;
+		if (bb_test_bit(fetcher->fetched, chunk) ||
+		    !bb_test_bit(stream->stored, chunk))
+			continue;
+		fseeko(stream->file, position_of(stream, chunk), SEEK_SET);
+		err = get_chunk(stream, chunk,
+				fetcher->start + chunk * BB_CHUNK_SIZE);
+		if (err)
+			return err;
+		bb_set_bit(fetcher->fetched, chunk);
+	}
+	return 0;
+}
+
+int bb_fetcher_check(struct bb_fetcher *fetcher, const struct bb_image *image)
+{
+	const char *why = bb_image_check(image);
+
+	return why ? damaged(&fetcher->stream, why) : 0;
+}
+
+/* A fetch costs several times a chunk's share of a load. */
+bool bb_worth_fetching(const struct bb_fetcher *fetcher, size_t count)
+{
+	return fetcher->fetches + count < fetcher->stream.chunks / 8;
+}
+
+int bb_fetcher_load(struct bb_fetcher *fetcher, struct bb_image *image)
+{
+	int fd = fileno(fetcher->stream.file), err;
+	off_t position = lseek(fd, 0, SEEK_CUR);
+
+	lseek(fd, 0, SEEK_SET);
+	err = bb_format_read(fd, fetcher->label, image);
+	/* The stream believes that it knows where it is. */
+	lseek(fd, position, SEEK_SET);
+	return err;
+}
+
+void bb_fetcher_close(struct bb_fetcher *fetcher)
+{
+	if (fetcher && fetcher->stream.file)
+		stream_close(&fetcher->stream, -ECANCELED);
+	if (fetcher)
+		free(fetcher->fetched);
+	free(fetcher);
 }
 
 int bb_format_recognise(int fd, const char *label)

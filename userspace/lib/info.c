@@ -159,7 +159,7 @@ static int read_shape(const struct bb_image *image, void *shape)
 
 int bitbloom_shape(struct bitbloom *object, struct bitbloom_shape *shape)
 {
-	return object->backend->read(object, false, read_shape, shape);
+	return object->backend->read(object, BB_REACH_HEADER, read_shape, shape);
 }
 
 static int read_info(const struct bb_image *image, void *data)
@@ -182,5 +182,5 @@ int bitbloom_info(struct bitbloom *object, struct bitbloom_info *info)
 	if (!err && info->shape.window_ns &&
 	    info->shape.window_ns < SLOWEST_SCAN_NS_PER_BYTE * info->shape.bytes)
 		return object->backend->hold(object, read_info, info);
-	return err ?: object->backend->read(object, true, read_info, info);
+	return err ?: object->backend->read(object, BB_REACH_ALL, read_info, info);
 }

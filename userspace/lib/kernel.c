@@ -20,6 +20,7 @@
  * @lock: shared while the mapping is read; exclusive to replace it
  * @image: the mapping; its header is NULL when there is none
  * @sequence: that the mapping shows for as long as it is the object's
+ * @populated: all of its pages have been asked for
  */
 struct kernel {
 	struct bitbloom object;
@@ -27,6 +28,7 @@ struct kernel {
 	pthread_rwlock_t lock;
 	struct bb_image image;
 	u32 sequence;
+	bool populated;
 };
 
 #define call_kernel(object, command, argument) \
@@ -51,6 +53,7 @@ static void unmap(struct kernel *kernel)
 	if (kernel->image.header)
 		munmap(kernel->image.header, kernel->image.size);
 	kernel->image.header = NULL;
+	kernel->populated = false;
 }
 
 /* If a swap gets in between the steps, this succeeds with no mapping. */
@@ -84,8 +87,16 @@ static int try_to_map(struct kernel *kernel)
 	return 0;
 }
 
-static int kernel_read(struct bitbloom *object, bool whole, bb_reader *reader,
-		       void *data)
+/* One call instead of a fault for each page. */
+static void populate(struct kernel *kernel)
+{
+	if (!__atomic_exchange_n(&kernel->populated, true, __ATOMIC_RELAXED))
+		madvise(kernel->image.header, kernel->image.size,
+			MADV_POPULATE_READ);
+}
+
+static int kernel_read(struct bitbloom *object, enum bb_reach reach,
+		       bb_reader *reader, void *data)
 {
 	struct kernel *kernel = kernel_of(object);
 	int err = 0;
@@ -96,6 +107,8 @@ static int kernel_read(struct bitbloom *object, bool whole, bb_reader *reader,
 		pthread_rwlock_rdlock(&kernel->lock);
 		valid = is_current(kernel);
 		if (valid) {
+			if (reach == BB_REACH_ALL)
+				populate(kernel);
 			err = reader(&kernel->image, data);
 			valid = is_current(kernel);
 		}

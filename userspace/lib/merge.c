@@ -61,6 +61,12 @@ static int guard_target(struct merge *merge)
 	return err == -ENOENT ? 0 : err;
 }
 
+/* Reading loads a large file, which then needs its descriptor no longer. */
+static int do_nothing(const struct bb_image *image, void *data)
+{
+	return 0;
+}
+
 static int combine_inputs(const struct merge *merge, struct bitbloom **result)
 {
 	struct bitbloom **inputs = calloc(merge->count + 1, sizeof(*inputs));
@@ -69,7 +75,9 @@ static int combine_inputs(const struct merge *merge, struct bitbloom **result)
 	if (!inputs)
 		return bb_out_of_memory();
 	for (size_t i = 0; !err && i < merge->count; i++)
-		err = bitbloom_open(merge->inputs[i], 0, &inputs[i]);
+		err = bitbloom_open(merge->inputs[i], 0, &inputs[i]) ?:
+			      inputs[i]->backend->read(inputs[i], BB_REACH_SOME,
+						       do_nothing, NULL);
 	if (!err)
 		err = bitbloom_combine(merge->how, inputs, merge->count, result);
 	for (size_t i = 0; i < merge->count; i++)

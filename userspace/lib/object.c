@@ -66,7 +66,8 @@ int bitbloom_create_like(const char *where, struct bitbloom *model,
 {
 	struct bb_plan plan;
 	struct bitbloom_header *header = &plan.header;
-	int err = model->backend->read(model, false, copy_header, &plan);
+	int err = model->backend->read(model, BB_REACH_HEADER, copy_header,
+				       &plan);
 
 	if (err)
 		return err;
@@ -88,10 +89,11 @@ int bitbloom_open(const char *where, unsigned int flags, struct bitbloom **objec
 
 	if (err)
 		return err;
+	if (location.kind == BB_IN_FILE && !writable)
+		return bb_local_open(where, object);
 	if (location.kind == BB_IN_FILE)
-		return bb_file_load(where, &image, writable ? &file : NULL) ?:
-			       bb_local_adopt(&image, &file, where, writable,
-					      object);
+		return bb_file_load(where, &image, &file) ?:
+			       bb_local_adopt(&image, &file, where, true, object);
 	fd = bb_device_open(&location);
 	return fd < 0 ? fd : bb_kernel_adopt(fd, where, writable, object);
 }
@@ -138,7 +140,7 @@ int bitbloom_save(struct bitbloom *object, const char *where, unsigned int flags
 
 static int copy_image(const struct bb_image *image, void *copy)
 {
-	return bb_buffer_copy(copy, image);
+	return bb_buffer_copy(copy, image, image->header);
 }
 
 int bitbloom_clone(struct bitbloom *object, struct bitbloom **copy)

@@ -22,8 +22,27 @@ void bb_scalar_hash_list(const struct bitbloom_key *keys, size_t count,
 void bb_scalar_hash_array(const u8 *keys, size_t size, size_t count, u32 seed,
 			  u64 *digests)
 {
-	for (size_t i = 0; i < count; i++)
-		digests[i] = bb_digest(keys + i * size, size, seed);
+	bb_digest_array(keys, size, count, seed, digests);
+}
+
+static void expect_nothing(const struct bb_table *table, const u64 *digests,
+			   size_t count)
+{
+}
+
+static int scalar_test_key(const struct bb_filter *filter, const void *key,
+			   u32 size)
+{
+	return bb_table_probe(filter->tables,
+			      bb_digest(key, size, filter->keying.seed),
+			      BB_PROBE_LAZY);
+}
+
+static int scalar_add_key(struct bb_filter *filter, const void *key, u32 size)
+{
+	return bb_table_probe(filter->tables,
+			      bb_digest(key, size, filter->keying.seed),
+			      BB_PROBE_FILL);
 }
 
 /* List what this CPU can run, from worst to best, and return how many. */
@@ -64,6 +83,9 @@ static void __attribute__((constructor)) choose_best(void)
 	scalar.hash_list = bb_scalar_hash_list;
 	scalar.hash_array = bb_scalar_hash_array;
 	scalar.table = &bb_scalar_ops;
+	scalar.expect = expect_nothing;
+	scalar.test_key = scalar_test_key;
+	scalar.add_key = scalar_add_key;
 	bb_simd = emulated() ? &scalar : variants[available(variants) - 1];
 }
 

@@ -52,7 +52,7 @@ int bitbloom_bitmap_occupancy(struct bitbloom *bitmap, uint64_t span,
 	struct occupancy query = { span, used, count };
 
 	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP,
-			       bitmap->backend->read(bitmap, true,
+			       bitmap->backend->read(bitmap, BB_REACH_ALL,
 						     read_occupancy, &query));
 }
 
@@ -83,6 +83,6 @@ int bitbloom_bitmap_free_space(struct bitbloom *bitmap,
 			       struct bitbloom_free_space *space)
 {
 	return bb_explain_type(bitmap, BITBLOOM_TYPE_BITMAP,
-			       bitmap->backend->read(bitmap, true,
+			       bitmap->backend->read(bitmap, BB_REACH_ALL,
 						     read_free_space, space));
 }

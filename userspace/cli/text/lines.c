@@ -22,8 +22,8 @@ void batch_fail(struct batch *batch, uint64_t line, const char *format, ...)
 	batch->last = true;
 }
 
-void fail_long_line(const struct cutter *cutter, struct batch *batch,
-		    uint64_t line)
+static void fail_long_line(const struct cutter *cutter, struct batch *batch,
+			   uint64_t line)
 {
 	const struct layout *layout = &cutter->layout;
 
@@ -146,7 +146,9 @@ static bool is_skipped(struct cutter *cutter, struct bitbloom_key row)
 		cutter->begun = true;
 		return true;
 	}
-	return layout->numbers && layout->field && is_comment(row);
+	/* In a table, a cell such as #1001 or #N/A may come first. */
+	return layout->numbers && layout->field && !layout->delimiter &&
+	       is_comment(row);
 }
 
 /* Take the line [@start, @end), with every check. */
@@ -276,11 +278,6 @@ static const char *cut_quoted(struct cutter *cutter, struct batch *batch,
 		enum row_state state = end_of_row(text, &stop, layout->delimiter,
 						  layout->separator);
 
-		if (layout->numbers &&
-		    is_comment((struct bitbloom_key){ text, end - text })) {
-			state = ROW_WHOLE;
-			stop = memchr(text, layout->separator, end - text) ?: end;
-		}
 		if (state == ROW_STRAY_QUOTE &&
 		    (cutter->line ||
 		     accept_first_line(cutter, batch,
@@ -311,6 +308,15 @@ const char *cut_lines(struct cutter *cutter, struct batch *batch,
 		return start;
 	take_line(cutter, batch, start, end);
 	return end;
+}
+
+void fail_endless_line(const struct cutter *cutter, struct batch *batch,
+		       const char *start, const char *end)
+{
+	if (cutter->line || !cutter->layout.separator ||
+	    accept_first_line(cutter, batch,
+			      (struct bitbloom_key){ start, end - start - 1 }))
+		fail_long_line(cutter, batch, cutter->line + 1);
 }
 
 const char *cut_piece(struct cutter *cutter, struct batch *batch,

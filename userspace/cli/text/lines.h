@@ -81,8 +81,8 @@ const char *cut_piece(struct cutter *cutter, struct batch *batch,
 
 void batch_fail(struct batch *batch, uint64_t line, const char *format, ...)
 	__attribute__((format(printf, 3, 4), cold));
-void fail_long_line(const struct cutter *cutter, struct batch *batch,
-		    uint64_t line);
+void fail_endless_line(const struct cutter *cutter, struct batch *batch,
+		       const char *start, const char *end);
 void fail_nul(const struct cutter *cutter, struct batch *batch);
 
 #endif /* LINES_H */

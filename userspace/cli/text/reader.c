@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "reader.h"
@@ -11,6 +11,7 @@
 #define SLOT_BYTES (192 << 10)
 /* Besides the longest line: a byte-order mark before it and a CR after. */
 #define TRIMMINGS 4
+#define LONG_BYTES(longest) ((longest) + TRIMMINGS + SLOT_BYTES)
 
 /* Text with a margin on each side, then as much again for a batch's spare. */
 #define AREA_BYTES(size) (2 * (size) + 3 * SCAN_BYTES)
@@ -22,6 +23,7 @@
  * @fd: of the file
  * @at_end: of it
  * @has_nul: a NUL byte follows @end
+ * @promising: the last read may have ended a line
  * @bytes: read so far
  * @start: of what has been read and not cut, in the latest area
  * @end: of it
@@ -33,20 +35,16 @@ struct reader {
 	struct relay relay;
 	struct cutter cutter;
 	int fd;
-	bool at_end, has_nul;
+	bool at_end, has_nul, promising;
 	uint64_t bytes;
 	char *start, *end, *limit;
-	char *long_area;
+
 	struct {
 		struct batch batch;
 		char area[AREA_BYTES(SLOT_BYTES)];
 	} slots[RELAY_SLOTS];
+	char long_area[];
 };
-
-static size_t long_bytes(const struct reader *reader)
-{
-	return reader->cutter.layout.longest + TRIMMINGS + SLOT_BYTES;
-}
 
 static void move_to(struct reader *reader, struct batch *batch, char *area,
 		    size_t size)
@@ -77,6 +75,8 @@ static bool read_more(struct reader *reader, struct batch *batch)
 		nul = memchr(reader->end, '\0', size);
 	reader->has_nul = nul;
 	reader->at_end = !size;
+	reader->promising = !size || layout->record_size ||
+			    memrchr(reader->end, layout->separator, size);
 	reader->end = nul ?: reader->end + size;
 	reader->bytes += size;
 	return true;
@@ -118,7 +118,8 @@ static void outgrow(struct reader *reader, struct batch *batch)
 			return;
 	}
 	relay_drain(&reader->relay);
-	move_to(reader, batch, reader->long_area, long_bytes(reader));
+	move_to(reader, batch, reader->long_area,
+		LONG_BYTES(reader->cutter.layout.longest));
 }
 
 /* After a cut that gave nothing. False if there is no point in cutting again. */
@@ -129,7 +130,8 @@ static bool refill(struct reader *reader, struct batch *batch)
 	if (reader->has_nul)
 		fail_nul(&reader->cutter, batch);
 	else if (kept > reader->cutter.layout.longest + TRIMMINGS)
-		fail_long_line(&reader->cutter, batch, reader->cutter.line + 1);
+		fail_endless_line(&reader->cutter, batch, reader->start,
+				  reader->end);
 	else if (reader->at_end)
 		batch->last = true;
 	else if (reader->end < reader->limit)
@@ -151,31 +153,37 @@ static bool produce(void *data, unsigned int slot)
 	/* Only a signal leaves a long line half read. */
 	if (kept <= SLOT_BYTES)
 		move_to(reader, batch, reader->slots[slot].area, SLOT_BYTES);
-	do
-		cut(reader, batch);
-	while (!batch->count && !batch->last && refill(reader, batch));
+	cut(reader, batch);
+	while (!batch->count && !batch->last && refill(reader, batch))
+		if (reader->promising)
+			cut(reader, batch);
 	batch->bytes = reader->bytes;
 	return !batch->last;
 }
 
+static size_t reader_bytes(size_t longest)
+{
+	return sizeof(struct reader) + AREA_BYTES(LONG_BYTES(longest));
+}
+
+/* Not malloc(), which would keep a long line's pages after the file is closed. */
 struct reader *reader_open(int fd, const struct layout *layout)
 {
-	/* Only the pages that are reached are ever touched. */
-	struct reader *reader = calloc(1, sizeof(*reader));
+	size_t longest = layout->longest ?: BITBLOOM_MAX_KEY_SIZE;
+	struct reader *reader = mmap(NULL, reader_bytes(longest),
+				     PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (!reader)
+	if (reader == MAP_FAILED)
 		return NULL;
+	madvise(reader, reader_bytes(longest), MADV_NOHUGEPAGE);
 	reader->relay = (struct relay){ .produce = produce, .data = reader };
 	reader->cutter.layout = *layout;
-	reader->cutter.layout.longest = layout->longest ?: BITBLOOM_MAX_KEY_SIZE;
+	reader->cutter.layout.longest = longest;
 	reader->fd = fd;
 	reader->start = reader->slots[0].area;
 	reader->end = reader->start;
-	reader->long_area = malloc(AREA_BYTES(long_bytes(reader)));
-	if (reader->long_area)
-		return reader;
-	free(reader);
-	return NULL;
+	return reader;
 }
 
 struct batch *reader_next(struct reader *reader)
@@ -194,6 +202,5 @@ struct batch *reader_next(struct reader *reader)
 void reader_close(struct reader *reader)
 {
 	relay_stop(&reader->relay);
-	free(reader->long_area);
-	free(reader);
+	munmap(reader, reader_bytes(reader->cutter.layout.longest));
 }

@@ -32,8 +32,8 @@ void relay_run_ahead(struct relay *relay)
 	cpu_set_t cores;
 	sigset_t signals;
 
-	if (relay->threaded || (!sched_getaffinity(0, sizeof(cores), &cores) &&
-				CPU_COUNT(&cores) == 1))
+	if (relay->threaded || sched_getaffinity(0, sizeof(cores), &cores) ||
+	    CPU_COUNT(&cores) == 1)
 		return;
 	sem_init(&relay->empty, 0, RELAY_SLOTS - relay->holding);
 	sem_init(&relay->full, 0, 0);
@@ -41,6 +41,9 @@ void relay_run_ahead(struct relay *relay)
 	sigfillset(&signals);
 	pthread_attr_init(&attributes);
 	pthread_attr_setsigmask_np(&attributes, &signals);
+	/* Left alone, two threads that wake each other often end up on one core. */
+	CPU_CLR(sched_getcpu(), &cores);
+	pthread_attr_setaffinity_np(&attributes, sizeof(cores), &cores);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	relay->threaded = true;
 	if (pthread_create(&relay->thread, &attributes, run_producer, relay))

@@ -114,6 +114,9 @@ static inline void hash_numbers(const u8 *keys, u32 size, u32 seed, u64 *digests
 	v32 sizes = (v32){} + size;
 	struct hashes h = begin(sizes, seed);
 
+	/* The next slice's, which arrive while this one's lines are probed. */
+	prefetch(keys + 1024 * size);
+	prefetch(keys + 1024 * size + VECTOR_BYTES);
 	if (size == 4) {
 		h.a += words[0];
 	} else {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Compiled once for each instruction set, which TARGET names. */
 #include "../simd.h"
+#include "count.h"
 #include "hash.h"
 #include "probe.h"
 
@@ -25,6 +26,27 @@ static double pass_chance(const struct bb_table *table)
 	return sum / table->lines / BIT_ULL(table->lane_shift * table->lanes);
 }
 
+/* Numbers are the usual keys, and a constant size halves their hash. */
+static __always_inline u64 digest_of(const struct bb_filter *filter,
+				     const void *key, u32 size)
+{
+	u32 seed = filter->keying.seed;
+	struct bb_hash hash = bb_hash_begin(size, seed);
+
+	return size == sizeof(u64) ? bb_hash_end(&hash, key, sizeof(u64)) :
+				     bb_hash_end(&hash, key, size);
+}
+
+static int test_key(const struct bb_filter *filter, const void *key, u32 size)
+{
+	return probe_key(filter->tables, digest_of(filter, key, size), false);
+}
+
+static int add_key(struct bb_filter *filter, const void *key, u32 size)
+{
+	return probe_key(filter->tables, digest_of(filter, key, size), true);
+}
+
 static const struct bb_table_ops table_ops = {
 	.test = test_keys,
 	.add = add_keys,
@@ -35,7 +57,10 @@ const struct bb_simd VARIANT(TARGET) = {
 	.hash_list = hash_key_list,
 	.hash_array = hash_key_array,
 	.table = &table_ops,
-	.count = bb_count_words,
+	.expect = expect_keys,
+	.test_key = test_key,
+	.add_key = add_key,
+	.count = count_words,
 	.combine = bb_combine_words,
 	.pass_chance = pass_chance,
 };

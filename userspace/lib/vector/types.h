@@ -31,6 +31,8 @@ static const u32 counting[] = { 0, 1, 2,  3,  4,  5,  6,  7,
 
 /*
  * any():         whether some bit is set
+   * differs():     a byte that is 0 only if the two are equal, and quick to store
+ * word_bit():    1 << shift % 64
  * one_bit():     1 << shift, or 0 if that is 64 or more
  * multiply32():  the products of the low halves
  * load_padded(): a key's bytes from an offset on, then zeros; reads no others
@@ -41,6 +43,16 @@ static const u32 counting[] = { 0, 1, 2,  3,  4,  5,  6,  7,
 static inline bool any(v64 bits)
 {
 	return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits);
+}
+
+static inline u8 differs(v64 a, v64 b)
+{
+	return _mm512_cmpneq_epi64_mask((__m512i)a, (__m512i)b);
+}
+
+static inline v64 word_bit(v64 shift)
+{
+	return (v64)_mm512_rolv_epi64(_mm512_set1_epi64(1), (__m512i)shift);
 }
 
 static inline v64 one_bit(v64 shift)
@@ -109,6 +121,11 @@ static inline v64 multiply32(v64 a, v64 b)
 	return (a & UINT32_MAX) * (b & UINT32_MAX);
 }
 
+#endif
+
+#ifndef TARGET_avx512
+#define differs(a, b) any((a) ^ (b))
+#define word_bit(shift) one_bit((shift) % 64)
 #endif
 
 /* Interleave the first halves of two vectors, or their second halves. */
