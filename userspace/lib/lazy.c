@@ -9,7 +9,9 @@ static int fetch_bit(struct bb_fetcher *fetcher, const unsigned long *words,
 
 int bb_lazy_begin(struct bb_fetcher *fetcher, const struct bb_image *image)
 {
-	int err = fetch_bit(fetcher, image->words, image->bits - 1);
+	int err = image->bits % BITBLOOM_LINE_BITS ?
+			  fetch_bit(fetcher, image->words, image->bits) :
+			  0;
 
 	if (!err && image->type == BITBLOOM_TYPE_BLOOM && image->filter.whitelist)
 		err = bb_fetch(fetcher, image->filter.whitelist,
