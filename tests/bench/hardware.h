@@ -8,7 +8,9 @@
 #include "race.h"
 #include "random.h"
 
-#define PICKS_KEPT 2048
+#define PICKS_KEPT 4096
+#define PICKS_AHEAD 96
+#define CACHED_BYTES (1 << 20)
 
 /* Real pages, and huge ones if the kernel will give them. Kept between calls. */
 static inline char *scratch_memory(size_t size)
@@ -31,10 +33,10 @@ static inline double time_random_lines(size_t size, size_t count)
 {
 	const char *memory = scratch_memory(size);
 	uint64_t lines = size / 64, sum = 0;
-	uint32_t picks[PICKS_KEPT];
+	uint32_t picks[PICKS_KEPT + PICKS_AHEAD];
 	double start;
 
-	for (int i = 0; i < PICKS_KEPT; i++)
+	for (int i = 0; i < PICKS_KEPT + PICKS_AHEAD; i++)
 		picks[i] = random_below(lines - lines / 2);
 	start = now();
 	/* The same picks each time, from a new place, cost no arithmetic to speak of. */
@@ -42,8 +44,13 @@ static inline double time_random_lines(size_t size, size_t count)
 		const char *base = memory + random_below(lines / 2) * 64;
 
 #pragma GCC unroll 8
-		for (int i = 0; i < PICKS_KEPT; i++)
+		for (int i = 0; i < PICKS_KEPT; i++) {
+			if (size > CACHED_BYTES)
+				__builtin_prefetch(base + picks[i + PICKS_AHEAD] *
+								   64ULL,
+						   0, 2);
 			sum += base[picks[i] * 64ULL];
+		}
 	}
 	require(sum >= count);
 	return (now() - start) * count / sum;

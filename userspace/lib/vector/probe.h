@@ -12,11 +12,19 @@
 #define LINE_BYTES (BITBLOOM_LINE_BITS / 8)
 #define LINE_VECTORS (LINE_BYTES / VECTOR_BYTES)
 #define PLAN_PROBES (1024 + WIDTH64)
-#define PREFETCH_KEYS 48
-/* A table this small stays in cache, and prefetching is wasted work. */
-#define CACHED_LINES 12288
+/* Tables that fit in a core's first cache, its second, and a share of the third. */
+#define L1_LINES 1024
+#define L2_LINES 12288
+#define L3_LINES 262144
 /* Eight lanes of a word each, which nearly every table has. */
 #define WORD_SHIFT 6
+
+/* How many keys ahead lines are fetched. From afar, more can be on their way to L2. */
+enum lead {
+	NO_LEAD,
+	NEAR_LEAD = 48,
+	FAR_LEAD = 96
+};
 
 /* Key i's probes are at i, i + stride, i + 2 * stride and so on. */
 struct plan {
@@ -106,10 +114,17 @@ static __always_inline u8 probe_line(v64 *line, const struct lanes *lanes,
 }
 
 static __always_inline void prefetch_key(const u8 *lines, u32 probes,
-					 const struct plan *plan, size_t key)
+					 const struct plan *plan, size_t key,
+					 enum lead lead)
 {
-	for (u32 i = 0; i < probes; i++)
-		prefetch(lines + plan->offsets[key + i * plan->stride]);
+	for (u32 i = 0; i < probes; i++) {
+		const u8 *line = lines + plan->offsets[key + i * plan->stride];
+
+		if (lead == FAR_LEAD)
+			__builtin_prefetch(line, 0, 2);
+		else
+			prefetch(line);
+	}
 }
 
 /* Turn what probe_line() gave into results, and count the keys that were absent. */
@@ -128,14 +143,14 @@ static __always_inline void run_keys(u8 *lines, u32 probes,
 				     const struct lanes *lanes,
 				     const struct plan *plan, size_t key,
 				     size_t end, u8 *restrict found, bool add,
-				     bool fetch)
+				     enum lead lead)
 {
 #pragma GCC unroll 4
 	for (; key < end; key++) {
 		u8 missing = 0;
 
-		if (fetch)
-			prefetch_key(lines, probes, plan, key + PREFETCH_KEYS);
+		if (lead)
+			prefetch_key(lines, probes, plan, key + lead, lead);
 		for (size_t i = 0, at = key; i < probes; i++, at += plan->stride)
 			missing |= probe_line((v64 *)(lines + plan->offsets[at]),
 					      lanes, plan->patterns[at], add);
@@ -147,18 +162,24 @@ static __always_inline size_t run_plan(const struct bb_table *table, u32 probes,
 				       u32 lane_shift, const struct plan *plan,
 				       size_t count, u8 *found, bool add)
 {
-	size_t fetched = table->lines <= CACHED_LINES ? 0 : count;
-	size_t lead = min_t(size_t, fetched, PREFETCH_KEYS);
+	u64 cached = add ? L1_LINES : L2_LINES;
+	enum lead lead = table->lines > L3_LINES ? FAR_LEAD :
+			 table->lines > cached	 ? NEAR_LEAD :
+						   NO_LEAD;
+	size_t led = lead && count > lead ? count - lead : 0;
 	u8 *lines = (u8 *)table->words;
 	struct lanes lanes;
 
 	describe_lanes(lane_shift, &lanes);
-	for (size_t key = 1; key < lead; key++)
-		prefetch_key(lines, probes, plan, key);
-	run_keys(lines, probes, &lanes, plan, 0, fetched - lead, found, add,
-		 true);
-	run_keys(lines, probes, &lanes, plan, fetched - lead, count, found, add,
-		 false);
+	for (size_t key = 1; key < lead && key < count; key++)
+		prefetch_key(lines, probes, plan, key, lead);
+	if (lead == FAR_LEAD)
+		run_keys(lines, probes, &lanes, plan, 0, led, found, add,
+			 FAR_LEAD);
+	else
+		run_keys(lines, probes, &lanes, plan, 0, led, found, add,
+			 NEAR_LEAD);
+	run_keys(lines, probes, &lanes, plan, led, count, found, add, NO_LEAD);
 	return settle(found, count);
 }
 
@@ -257,7 +278,7 @@ static void expect_keys(const struct bb_table *table, const u64 *digests,
 {
 	const u8 *lines = (const u8 *)table->words;
 
-	if (table->lanes == 1 || table->lines <= CACHED_LINES)
+	if (table->lanes == 1 || table->lines <= L2_LINES)
 		return;
 	for (size_t i = 0; i + WIDTH64 <= count; i += WIDTH64) {
 		v64 state = *(const v64 *)&digests[i] ^ table->salt;
