@@ -3,7 +3,7 @@
 #   make            the tool, the library, and the module if headers are present
 #   make demo       boot a VM, load the module, and run the main job
 #   make shell      a root shell in that VM
-#   make test       every quick test; make test-long for the large cases
+#   make test       every quick test; docs/testing.md has the slow ones
 #   make lint       formatting, style and static checks; make format to mend
 #   make bench      timings beside the peers
 #   make samples    the BPF samples, in build/samples
@@ -47,7 +47,7 @@ install-headers:
 
 # The unpacked kernels and the peers took a download, so only distclean removes them.
 clean:
-	rm -rf $(filter-out build/kernels build/peers,$(wildcard build/*))
+	rm -rf $(filter-out build/kernels build/peers build/roots,$(wildcard build/*))
 
 distclean:
 	rm -rf build

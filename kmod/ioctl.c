@@ -155,7 +155,15 @@ static int dispatch(struct bb_call *call, fmode_t mode, void __user *argument)
 		return -EBADF;
 
 	err = command->run(call);
-	return write_argument(call, command, argument) ?: err;
+	/*
+	 * The object has changed, and this is the only record of how. A page that was
+	 * just written can fail again only for want of memory, or if the caller has
+	 * taken it away; the first is worth another try.
+	 */
+	if (write_argument(call, command, argument) &&
+	    write_argument(call, command, argument))
+		return -EFAULT;
+	return err;
 }
 
 long bb_ioctl(struct file *filp, unsigned int number, unsigned long address)

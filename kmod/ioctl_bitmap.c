@@ -194,14 +194,14 @@ int bb_ioctl_free(struct bb_call *call)
 		return bb_invalid(call,
 				  "at most 2^24 ranges can be freed at once");
 	if (size > UNCHARGED_LIST_SIZE) {
-		err = bb_memory_alloc(&memory, call->object->name.owner, size);
+		err = bb_memory_alloc(&memory, call->object->name.owner, size, 0);
 		if (err)
 			return err;
 		err = free_through(call, memory.start);
 		bb_memory_free(&memory);
 		return err;
 	}
-	ranges = kvmalloc(size, GFP_KERNEL_ACCOUNT);
+	ranges = kvmalloc(size, BB_GFP);
 	err = ranges ? free_through(call, ranges) : -ENOMEM;
 	kvfree(ranges);
 	return err;

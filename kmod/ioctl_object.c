@@ -186,7 +186,8 @@ int bb_ioctl_info(struct bb_call *call)
 
 		if (err)
 			return err;
-		info->out_image_size = view.store->image.size;
+		/* If it is growing, the sequence will say so. */
+		info->out_image_size = data_race(view.store->image.size);
 		info->out_sequence = view.sequence;
 		info->out_version = atomic64_read(&call->object->version);
 		bb_store_header(view.store, &info->out_header);

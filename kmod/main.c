@@ -10,7 +10,7 @@
 
 static int bb_open(struct inode *inode, struct file *filp)
 {
-	struct bb_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
+	struct bb_file *file = kzalloc(sizeof(*file), BB_GFP);
 
 	if (!file)
 		return -ENOMEM;
@@ -56,6 +56,7 @@ static void __exit bb_exit(void)
 {
 	misc_deregister(&bb_device);
 	bb_names_destroy_all();
+	bb_memory_check_empty();
 }
 
 module_init(bb_init);

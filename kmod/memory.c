@@ -14,10 +14,6 @@
 
 #define MB_SHIFT (20 - PAGE_SHIFT)
 
-/* Fail rather than call on the OOM killer. */
-#define BB_GFP \
-	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-
 /* Huge pages spare each probe a TLB miss. From here, rounding up to them is cheap. */
 #define HUGE_FROM_PMDS 32
 
@@ -32,62 +28,63 @@ module_param(user_limit_mb, uint, 0644);
 MODULE_PARM_DESC(user_limit_mb,
 		 "MiB for each user other than root (default: 1/4 of limit_mb)");
 
+/* What one user holds, or one cgroup. It lasts while anything is charged to it. */
 struct bb_account {
 	struct list_head link;
-	kuid_t owner;
+	u64 id;
 	unsigned long pages;
 };
 
 /* Guards everything below, and the accounts. */
 static DEFINE_MUTEX(accounts_lock);
-static LIST_HEAD(accounts);
+static LIST_HEAD(owners);
+static LIST_HEAD(cgroups);
 static unsigned long root_pages;
 static unsigned long user_pages;
+/* Charged, but perhaps still counted among the machine's available pages. */
+static atomic_long_t pages_on_order;
 
 void bb_memory_set_defaults(void)
 {
+	unsigned long pages = totalram_pages();
+
+	/* On 32 bits, vmalloc's addresses run out first, and others need them too. */
+	pages = min_t(unsigned long, pages,
+		      (VMALLOC_END - VMALLOC_START) >> PAGE_SHIFT);
 	if (!limit_mb)
-		limit_mb = (totalram_pages() >> MB_SHIFT) / 4 * 3;
+		limit_mb = (pages >> MB_SHIFT) / 4 * 3;
 	if (!user_limit_mb)
 		user_limit_mb = limit_mb / 4;
 }
 
-static bool is_root(const struct bb_account *account)
+void bb_memory_check_empty(void)
 {
-	return uid_eq(account->owner, GLOBAL_ROOT_UID);
+	WARN_ON(!list_empty(&owners) || !list_empty(&cgroups));
 }
 
-static struct bb_account *find_account(kuid_t owner)
+static struct bb_account *find_account(struct list_head *accounts, u64 id)
 {
 	struct bb_account *account;
 
-	list_for_each_entry(account, &accounts, link)
-		if (uid_eq(account->owner, owner))
+	list_for_each_entry(account, accounts, link)
+		if (account->id == id)
 			return account;
 
 	account = kzalloc(sizeof(*account), GFP_KERNEL);
 	if (account) {
-		account->owner = owner;
-		list_add(&account->link, &accounts);
+		account->id = id;
+		list_add(&account->link, accounts);
 	}
 	return account;
 }
 
-static bool within_limits(const struct bb_account *account, u64 pages)
+static bool is_root(const struct bb_account *owner)
 {
-	u64 limit = (u64)READ_ONCE(limit_mb) << MB_SHIFT;
-	u64 user_limit = (u64)READ_ONCE(user_limit_mb) << MB_SHIFT;
-
-	if (root_pages + user_pages + pages > limit)
-		return false;
-	return is_root(account) || (user_pages + pages <= limit / 2 &&
-				    account->pages + pages <= user_limit);
+	return owner->id == __kuid_val(GLOBAL_ROOT_UID);
 }
 
-/* An account lasts while anything is charged to it. */
-static void adjust(struct bb_account *account, long pages)
+static void adjust_account(struct bb_account *account, long pages)
 {
-	*(is_root(account) ? &root_pages : &user_pages) += pages;
 	account->pages += pages;
 	if (!account->pages) {
 		list_del(&account->link);
@@ -95,31 +92,41 @@ static void adjust(struct bb_account *account, long pages)
 	}
 }
 
-static int charge(struct bb_memory *memory, kuid_t owner, u64 pages)
+static void adjust(struct bb_memory *memory, long pages)
 {
-	int err = -ENOMEM;
-
-	mutex_lock(&accounts_lock);
-	memory->account = find_account(owner);
-	if (memory->account) {
-		err = within_limits(memory->account, pages) ? 0 : -EDQUOT;
-		memory->pages = err ? 0 : pages;
-		adjust(memory->account, memory->pages);
+	if (memory->owner) {
+		*(is_root(memory->owner) ? &root_pages : &user_pages) += pages;
+		adjust_account(memory->owner, pages);
 	}
-	mutex_unlock(&accounts_lock);
-	return err;
+	if (memory->cgroup)
+		adjust_account(memory->cgroup, pages);
 }
 
-/* The tightest limit of the caller's cgroup and of those above it. */
-static unsigned long cgroup_pages(void)
+static bool within_limits(const struct bb_account *owner, u64 pages)
+{
+	u64 limit = (u64)READ_ONCE(limit_mb) << MB_SHIFT;
+	u64 user_limit = (u64)READ_ONCE(user_limit_mb) << MB_SHIFT;
+
+	if (root_pages + user_pages + pages > limit)
+		return false;
+	return is_root(owner) || (user_pages + pages <= limit / 2 &&
+				  owner->pages + pages <= user_limit);
+}
+
+/* The tightest limit of the caller's cgroup and of those above it, and whose it is. */
+static unsigned long cgroup_limit(u64 *id)
 {
 	unsigned long pages = ULONG_MAX;
 #ifdef CONFIG_MEMCG
 	struct mem_cgroup *own = get_mem_cgroup_from_mm(current->mm);
 
 	for (struct mem_cgroup *group = own; group;
-	     group = parent_mem_cgroup(group))
-		pages = min(pages, READ_ONCE(group->memory.max));
+	     group = parent_mem_cgroup(group)) {
+		if (READ_ONCE(group->memory.max) <= pages) {
+			pages = READ_ONCE(group->memory.max);
+			*id = cgroup_id(group->css.cgroup);
+		}
+	}
 	mem_cgroup_put(own);
 #endif
 	return pages;
@@ -127,28 +134,56 @@ static unsigned long cgroup_pages(void)
 
 /*
  * An allocation that fails does so at the last free page, and until it has let
- * go, a neighbour's page fault calls the OOM killer. So do not start one.
+ * go, a neighbour's page fault calls the OOM killer. So do not start one; nor let
+ * many small ones add up to the same.
  */
-static bool leaves_room(unsigned long pages)
+static bool leaves_room(const struct bb_account *cgroup, unsigned long limit,
+			u64 pages)
 {
-	return pages <
-	       min_t(unsigned long, si_mem_available(), cgroup_pages()) / 8 * 7;
+	u64 reserve = totalram_pages() / 64 + atomic_long_read(&pages_on_order);
+
+	return pages + reserve < (unsigned long)si_mem_available() / 8 * 7 &&
+	       cgroup->pages + pages < limit / 8 * 7;
 }
 
-int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size)
+static int charge(struct bb_memory *memory, kuid_t owner, u64 pages)
+{
+	u64 cgroup = 0;
+	unsigned long limit = cgroup_limit(&cgroup);
+	int err = -ENOMEM;
+
+	mutex_lock(&accounts_lock);
+	memory->owner = find_account(&owners, __kuid_val(owner));
+	memory->cgroup = find_account(&cgroups, cgroup);
+	if (memory->owner && !within_limits(memory->owner, pages))
+		err = -EDQUOT;
+	else if (memory->owner && memory->cgroup &&
+		 leaves_room(memory->cgroup, limit, pages))
+		err = 0;
+	memory->charged = err ? 0 : pages;
+	adjust(memory, memory->charged);
+	atomic_long_add(memory->charged, &pages_on_order);
+	mutex_unlock(&accounts_lock);
+	return err;
+}
+
+int bb_memory_alloc(struct bb_memory *memory, kuid_t owner, u64 size,
+		    unsigned long overhead)
 {
 	bool huge = size >= HUGE_FROM_PMDS * (u64)PMD_SIZE;
 	int err;
 
 	size = ALIGN(size, huge ? PMD_SIZE : PAGE_SIZE);
-	err = charge(memory, owner, size >> PAGE_SHIFT);
+	err = charge(memory, owner, (size >> PAGE_SHIFT) + overhead);
 	if (err)
 		return err;
 
+	memory->pages = size >> PAGE_SHIFT;
 	memory->start = NULL;
-	if (size <= SIZE_MAX / 2 && leaves_room(memory->pages))
-		memory->start = huge ? vmalloc_huge(size, BB_GFP) :
-				       __vmalloc(size, BB_GFP);
+	if (size <= SIZE_MAX / 2)
+		memory->start = huge ? vmalloc_huge(size, BB_GFP | __GFP_ZERO) :
+				       __vmalloc(size, BB_GFP | __GFP_ZERO);
+	atomic_long_sub(memory->charged, &pages_on_order);
 	if (!memory->start) {
 		bb_memory_free(memory);
 		return -ENOMEM;
@@ -160,7 +195,7 @@ void bb_memory_free(struct bb_memory *memory)
 {
 	vfree(memory->start);
 	mutex_lock(&accounts_lock);
-	adjust(memory->account, -memory->pages);
+	adjust(memory, -memory->charged);
 	mutex_unlock(&accounts_lock);
 }
 

@@ -52,6 +52,9 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 {
 	struct bb_store *old = locked_store(object);
 
+	/* Its mappings hear first, unless a swap has already given it a new home. */
+	if (READ_ONCE(old->image.header->sequence) == object->sequence)
+		stamp(old);
 	rcu_assign_pointer(object->store, store);
 	old->unseen = get_state_synchronize_rcu();
 	begin_sequence(object, store);
@@ -63,7 +66,7 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 
 struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *store)
 {
-	struct bb_object *object = kzalloc(sizeof(*object), GFP_KERNEL_ACCOUNT);
+	struct bb_object *object = kzalloc(sizeof(*object), BB_GFP);
 
 	if (!object)
 		return NULL;
@@ -167,7 +170,7 @@ int bb_object_replace(struct bb_object *object, struct bb_store *store,
 		err = -ESTALE;
 	} else {
 		kref_get(&store->refs);
-		stamp(exchange(object, store));
+		exchange(object, store);
 	}
 	bb_object_unlock(object);
 	if (!err)

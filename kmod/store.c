@@ -18,12 +18,13 @@ struct bb_extension {
 static struct bb_store *store_new(kuid_t owner,
 				  const struct bitbloom_header *header)
 {
-	struct bb_store *store = kzalloc(sizeof(*store), GFP_KERNEL_ACCOUNT);
+	struct bb_store *store = kzalloc(sizeof(*store), BB_GFP);
 	int err;
 
 	if (!store)
 		return ERR_PTR(-ENOMEM);
-	err = bb_memory_alloc(&store->memory, owner, bb_memory_size(header));
+	/* A page stands for the records of the store, its object and its mapping. */
+	err = bb_memory_alloc(&store->memory, owner, bb_memory_size(header), 1);
 	if (err) {
 		kfree(store);
 		return ERR_PTR(err);
@@ -104,7 +105,7 @@ static void *map_together(void *first, unsigned long first_pages,
 			  const struct bb_memory *second)
 {
 	unsigned long count = first_pages + second->pages;
-	struct page **pages = kvmalloc_array(count, sizeof(*pages), GFP_KERNEL);
+	struct page **pages = kvmalloc_array(count, sizeof(*pages), BB_GFP);
 	void *whole;
 
 	if (!pages)
@@ -121,6 +122,13 @@ static void *map_together(void *first, unsigned long first_pages,
 	return whole;
 }
 
+/* In pages: its page tables or, where addresses are what runs out, its length. */
+static unsigned long alias_cost(u64 size)
+{
+	return (size >> PAGE_SHIFT) / (BITS_PER_LONG == 32 ? 1 : PTRS_PER_PTE) +
+	       1;
+}
+
 int bb_store_enlarge(struct bb_store *store, kuid_t owner, u64 size)
 {
 	size_t present = PAGE_ALIGN(store->image.size);
@@ -129,10 +137,10 @@ int bb_store_enlarge(struct bb_store *store, kuid_t owner, u64 size)
 
 	if (size <= present)
 		return 0;
-	extension = kmalloc(sizeof(*extension), GFP_KERNEL_ACCOUNT);
-	err = extension ?
-		      bb_memory_alloc(&extension->memory, owner, size - present) :
-		      -ENOMEM;
+	extension = kmalloc(sizeof(*extension), BB_GFP);
+	err = extension ? bb_memory_alloc(&extension->memory, owner,
+					  size - present, alias_cost(size)) :
+			  -ENOMEM;
 	if (!err) {
 		extension->whole = map_together(store->start, present / PAGE_SIZE,
 						&extension->memory);
@@ -196,8 +204,9 @@ int bb_store_save(const struct bb_store *store, void __user *to, bool skip_zeros
 
 		size = min_t(size_t, store->image.size - at,
 			     PAGE_SIZE - offset_in_page(at));
-		if ((!skip_zeros || memchr_inv(from, 0, size)) &&
-		    copy_to_user(to + at, from, size))
+		/* Hooks may be setting bits, and either value of each will do. */
+		if (data_race((!skip_zeros || memchr_inv(from, 0, size)) &&
+			      copy_to_user(to + at, from, size)))
 			return -EFAULT;
 		if (bb_interrupted())
 			return -EINTR;

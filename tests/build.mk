@@ -6,7 +6,7 @@ TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-missing-prototypes \
 	-Wno-sign-compare -Wno-missing-field-initializers
 programs_in = $(patsubst %.c,$1/%,$(filter-out %.bpf.c,$(wildcard $(2:%=tests/%/*.c))))
 HOST_TESTS := $(call programs_in,build/san,core lib) build/san/bin/bitbloom
-GUEST_TESTS := $(call programs_in,build,lib selftests net)
+GUEST_TESTS := $(call programs_in,build,lib selftests net stress)
 
 .PHONY: test test-long test-programs bench bench-programs lint format
 
@@ -37,19 +37,89 @@ build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
 
 build/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
 
-test-programs: build/tests/bench/generate
+test-programs: build/tests/bench/generate fuzz-programs
 test-programs: bpf-samples build/tests/net/kfuncs.bpf.o $(KERNELS:%=build/vm/%/samples/built)
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
 
 test:
-	@$(NEED) build vm samples test
+	@$(NEED) build vm samples test fuzz
+
 	@+$(SUBMAKE) test-programs
 	@tests/run quick
 
 test-long:
-	@$(NEED) build vm samples test
+	@$(NEED) build vm samples test fuzz
+
 	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
 	@tests/run long
+
+# Another build of the library, the tool and their tests, under build/$(FLAVOUR).
+ifdef FLAVOUR
+$(eval $(call userspace_rules,build/$(FLAVOUR)/obj,build/$(FLAVOUR),$(FLAVOUR_FLAGS)))
+
+build/$(FLAVOUR)/tests/%: tests/%.c build/$(FLAVOUR)/lib/libbitbloom.a $(TOOLS)/ready
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) $(FLAVOUR_FLAGS) $(LDFLAGS) -MMD -MP $< $(filter %.o,$^) $(word 2,$^) \
+		$(PEER_LIBS) $(LIB_LIBS) -o $@
+
+build/fuzz/tests/fuzz/text: $(patsubst %.c,build/fuzz/obj/%.o,userspace/disk/trace.c \
+	$(wildcard userspace/cli/text/*.c) $(patsubst %,userspace/cli/%.c,input integers ranges number output escape progress))
+build/fuzz/tests/fuzz/%: PEER_LIBS := -fsanitize=fuzzer -ljson-c
+-include $(shell find build/$(FLAVOUR) -name '*.d' 2>/dev/null)
+endif
+
+.PHONY: fuzz-programs debug-programs test-debug test-stress test-fuzz test-machines coverage
+
+fuzz-programs: $(TOOLS)/ready
+	@+$(MAKE) FLAVOUR=fuzz CC=clang CFLAGS='-O1 -g -w' FLAVOUR_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+		$(call programs_in,build/fuzz,fuzz)
+
+debug-programs: test-programs $(call programs_in,build,debug) vm-debug \
+	$(addprefix build/vm/debug/,tests/built samples/built)
+
+test-debug:
+	@$(NEED) build vm samples test fuzz debug
+	@+$(SUBMAKE) debug-programs
+	@+$(SUBMAKE) vm-builtin $(addprefix build/vm/builtin/,tests/built samples/built)
+	@+$(SUBMAKE) vm-kcsan build/vm/kcsan/tests/built
+	@tests/run debug
+
+test-stress test-fuzz: test-%:
+	@$(NEED) build vm samples test fuzz debug
+	@+$(SUBMAKE) debug-programs
+	@tests/run $*
+
+# Headers to build modules against; they are used with this machine's build tools.
+ROOT_PACKAGES_arm64 := linux-headers-arm64
+ROOT_PACKAGES_i386 := linux-headers-686-pae libxxhash-dev libjson-c-dev libext2fs-dev libblkid-dev libdevmapper-dev
+
+build/roots/%/ready: build/kernels/6.1/ready
+	scripts/unpack-root bookworm $* $(@D) $(ROOT_PACKAGES_$*)
+	rm -r $(@D)/usr/lib/linux-kbuild-6.1
+	ln -sr build/kernels/6.1/root/usr/lib/linux-kbuild-6.1 $(@D)/usr/lib/
+	sed -i 's|/usr/src|$(abspath $(@D))/usr/src|' $(@D)/usr/src/linux-headers-*[^n]/Makefile
+	find $(@D)/usr/lib -type l -lname '/*' -exec sh -c 'ln -sfn "$(abspath $(@D))$$(readlink "$$0")" "$$0"' {} \;
+	touch $@
+
+I386 := $(abspath build/roots/i386)
+STATIC_XXHASH := CPPFLAGS='-DXXH_INLINE_ALL -idirafter /usr/include' LIB_LIBS='-lm -pthread' LDFLAGS=-static
+
+test-machines:
+	@$(NEED) build vm samples test fuzz machines
+	@+$(SUBMAKE) test-programs vm-newest build/roots/arm64/ready build/roots/i386/ready
+	@+$(foreach machine,aarch64 s390x,$(SUBMAKE) FLAVOUR=$(machine) CC=$(machine)-linux-gnu-gcc \
+		$(STATIC_XXHASH) $(call programs_in,build/$(machine),core lib) &&) true
+	@+$(SUBMAKE) FLAVOUR=i386 CC='i686-linux-gnu-gcc --sysroot=$(I386)' FLAVOUR_FLAGS='-msse2 -mfpmath=sse' \
+		LDFLAGS='-L$(I386)/usr/lib/i386-linux-gnu -Wl,--disable-new-dtags,-rpath,$(I386)/usr/lib/i386-linux-gnu,-I$(I386)/lib/i386-linux-gnu/ld-linux.so.2' \
+		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test build/i386/tests/selftests/batch_test
+	@tests/run machines
+
+coverage:
+	@$(NEED) build vm samples test fuzz coverage
+	@+$(SUBMAKE) test-programs
+	@+$(SUBMAKE) FLAVOUR=coverage FLAVOUR_FLAGS='--coverage -O1' build/coverage/bin/bitbloom \
+		$(call programs_in,build/coverage,core lib)
+	@tests/coverage
 
 # Boost.Bloom and CRoaring come from conda-forge, and are left out without it.
 PEERS := build/peers

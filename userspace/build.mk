@@ -17,12 +17,16 @@ CLI_LIBS := -ljson-c -lext2fs -lcom_err -lblkid -ldevmapper $(LIB_LIBS)
 SONAME := libbitbloom.so.0
 
 VECTOR_TARGETS := portable
+# The wider ones shuffle vectors as only gcc can.
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+ifeq ($(findstring clang,$(shell $(CC) --version)),)
 VECTOR_TARGETS += avx2 avx512
+INCLUDES += -DBB_X86_VECTORS
+endif
 endif
 VECTOR_FLAGS_avx2 := -march=x86-64-v3
 VECTOR_FLAGS_avx512 := -march=x86-64-v4
-vector_flags = -O3 -DTARGET=$1 -DTARGET_$1 $(VECTOR_FLAGS_$1)
+vector_flags = -O3 -Wno-psabi -DTARGET=$1 -DTARGET_$1 $(VECTOR_FLAGS_$1)
 
 # $1 is the folder for objects; $2 is where the results go; $3 adds flags.
 define userspace_rules

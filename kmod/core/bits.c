@@ -22,7 +22,9 @@ void bb_fill_bits(unsigned long *words, u64 from, u64 end, bool value)
 		return;
 	}
 	fill_part(first, head, value);
-	memset(first + 1, value ? 0xff : 0, (last - first - 1) * sizeof(long));
+	/* A reader may see each bit as it was or as it will be. */
+	data_race(memset(first + 1, value ? 0xff : 0,
+			 (last - first - 1) * sizeof(long)));
 	fill_part(last, tail, value);
 }
 
@@ -45,8 +47,9 @@ int bb_count_bits(const unsigned long *words, u64 bits, u64 *set)
 	for (u64 at = 0; at < bits; at += BB_SLICE_BITS) {
 		size_t slice = min_t(u64, bits - at, BB_SLICE_BITS);
 
-		*set += bb_count_words(words + at / BITS_PER_LONG,
-				       BITS_TO_LONGS(slice));
+		/* A count that races with writes is of no one moment anyway. */
+		*set += data_race(bb_count_words(words + at / BITS_PER_LONG,
+						 BITS_TO_LONGS(slice)));
 		if (bb_interrupted())
 			return -EINTR;
 	}
@@ -61,8 +64,8 @@ void bb_zero_bits(unsigned long *words, u64 bits)
 		size_t size = min_t(size_t, count - i, PAGE_WORDS) * sizeof(long);
 
 		/* In userspace, a page that is only read takes no memory. */
-		if (memchr_inv(words + i, 0, size))
-			memset(words + i, 0, size);
+		if (data_race(memchr_inv(words + i, 0, size)))
+			data_race(memset(words + i, 0, size));
 		cond_resched();
 	}
 }

@@ -136,7 +136,7 @@ void bb_image_extend(struct bb_image *image, void *memory, enum bb_need need)
 		smp_store_release(&filter->allocated, tables + 1);
 		WRITE_ONCE(image->header->more_allocated, cpu_to_le32(tables));
 	}
-	image->size = size;
+	WRITE_ONCE(image->size, size);
 }
 
 const char *bb_image_check(const struct bb_image *image)

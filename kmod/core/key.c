@@ -19,6 +19,9 @@ static u64 prefix_digest(const u8 *address, u32 length, u32 seed)
 {
 	__le32 words[5];
 
+	/* A BPF program's key can change after it was checked. */
+	length = min_t(u32, length, BITBLOOM_MAX_LEVEL);
+
 	if (length >= BB_IPV4_START && bb_is_ipv4(address))
 		return bb_ipv4_digest(bb_ipv4_number(address + 12),
 				      length - BB_IPV4_START, seed);

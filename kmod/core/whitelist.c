@@ -68,7 +68,8 @@ static struct record *find(const struct bb_whitelist *list, u64 digest,
 bool bb_whitelist_has(const struct bb_whitelist *list, u64 digest,
 		      const void *key, size_t size)
 {
-	const struct record *record = find(list, digest, key, size);
+	/* A flush may be clearing it, and then the key is absent anyway. */
+	const struct record *record = data_race(find(list, digest, key, size));
 
 	return record && READ_ONCE(record->in_force);
 }
@@ -98,7 +99,8 @@ static struct record *append(struct bb_whitelist *list, u64 digest,
 
 	for (u32 i = record_count(list); i > place; i--)
 		WRITE_ONCE(list->index[i], list->index[i - 1]);
-	WRITE_ONCE(list->index[place], cpu_to_le32(offset));
+	/* The record first; readers depend on its address. */
+	smp_store_release(&list->index[place], cpu_to_le32(offset));
 	add_to(&list->records, 1);
 	return record;
 }

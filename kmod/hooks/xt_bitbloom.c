@@ -94,7 +94,8 @@ static void __exit xt_bitbloom_exit(void)
 	xt_unregister_matches(matches, ARRAY_SIZE(matches));
 }
 
-module_init(xt_bitbloom_init);
+/* Built in under drivers/, module_init() would come before that of x_tables. */
+late_initcall(xt_bitbloom_init);
 module_exit(xt_bitbloom_exit);
 
 MODULE_DESCRIPTION("Xtables: match addresses in a bitbloom filter or bitmap");

@@ -2,7 +2,7 @@
 /* The core's bitmap and allocator against the naive model. */
 #include "core/alloc.h"
 #include "core/image.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "model.h"
 
 FIXTURE(bitmap)

@@ -2,7 +2,7 @@
 /* The core's hash and filter. */
 #include "core/hash.h"
 #include "core/image.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "random.h"
 
 #define KEYS 3000

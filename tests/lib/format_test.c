@@ -2,7 +2,7 @@
 /* A damaged file is an error, never an answer. */
 #include <xxhash.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "saved.h"
 
 #define PREAMBLE 40

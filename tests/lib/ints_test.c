@@ -2,7 +2,7 @@
 /* Integer jobs against a byte for each value, in every form that a slab takes. */
 #include <bitbloom.h>
 #include <errno.h>
-#include <kselftest_harness.h>
+#include "harness.h"
 
 #include "random.h"
 

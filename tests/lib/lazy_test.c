@@ -3,7 +3,7 @@
 #include <bitbloom.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <kselftest_harness.h>
+#include "harness.h"
 #include <sys/stat.h>
 
 #include "random.h"
@@ -118,6 +118,28 @@ TEST_F(file, damage_is_an_error_or_is_not_read)
 		ASSERT_EQ(-EBADMSG, bitbloom_open(self->path, 0, &lazy));
 	}
 	close(fd);
+}
+
+TEST_F(file, forked_readers_do_not_disturb_each_other)
+{
+	struct bitbloom *lazy;
+	char key[32];
+	int status;
+
+	self->whole = saved_filter(self->path,
+				   (struct bitbloom_bloom_spec){ 30000000 });
+	ASSERT_EQ(0, bitbloom_open(self->path, 0, &lazy));
+	for (int child = 0; child < 3; child++) {
+		if (fork())
+			continue;
+		for (int n = 1 + child; n < 3000; n++)
+			if (bitbloom_bloom_test(lazy, key, make_key(n, key)) != 1)
+				_exit(1);
+		_exit(0);
+	}
+	while (wait(&status) > 0)
+		ASSERT_EQ(0, status);
+	bitbloom_close(lazy);
 }
 
 TEST_HARNESS_MAIN

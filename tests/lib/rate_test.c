@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "keys.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 /* A filter that has just refused a key, after taking *@taken. */
 static struct bitbloom *full_filter(uint64_t capacity, double rate, uint32_t seed,

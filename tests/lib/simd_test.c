@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every instruction set that this CPU runs must agree with the scalar path. */
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "random.h"
 #include "saved.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rates that take hundreds of millions of lookups to measure. */
 #include "keys.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 FIXTURE(rate){};
 

@@ -3,7 +3,7 @@
 #include <bitbloom.h>
 
 #include "kfuncs.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 #define ALL(result) (JOB_KEYS * (result))
 

@@ -109,6 +109,17 @@ TEST_F(users, limits_hold_for_each_for_all_and_leave_root_room)
 	EXPECT_EQ(-EDQUOT, create("", bitmap_of(MIB_BITS)));
 }
 
+TEST_F(users, the_smallest_objects_use_up_the_limit_too)
+{
+	int made = 0;
+
+	ASSERT_TRUE(write_text(PARAMETERS "user_limit_mb", "1"));
+	become(ALICE);
+	while (create("", bitmap_of(1)) >= 0)
+		made++;
+	EXPECT_EQ((1 << 20) / getpagesize() / 2, made);
+}
+
 TEST_F(users, memory_is_charged_until_the_last_mapping_goes)
 {
 	void *mapping;
@@ -135,24 +146,59 @@ TEST_F(users, more_than_the_machine_has_is_refused)
 	EXPECT_EQ(0, set_one(create("", bitmap_of(1)), 0));
 }
 
-TEST(a_cgroup_gets_an_error_and_not_the_oom_killer)
+FIXTURE(cgroup)
 {
-	char events[256] = "";
+	char events[256];
+};
 
+FIXTURE_SETUP(cgroup)
+{
 	ASSERT_TRUE(
 		write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
 	ASSERT_EQ(0, mkdir(CGROUP, 0755));
 	ASSERT_TRUE(write_text(CGROUP "/memory.max", "32M"));
 	ASSERT_TRUE(write_text(CGROUP "/cgroup.procs", "0"));
+}
 
-	EXPECT_EQ(-ENOMEM, create("", bitmap_of(64 * MIB_BITS)));
-	EXPECT_EQ(0, closed(create("", bitmap_of(16 * MIB_BITS))));
-	EXPECT_GT(read(open(CGROUP "/memory.events", O_RDONLY), events, 255), 0);
-	/* The limit was never even reached. */
-	EXPECT_NE(NULL, strstr(events, "max 0\noom 0\noom_kill 0"));
-
+FIXTURE_TEARDOWN(cgroup)
+{
 	ASSERT_TRUE(write_text("/sys/fs/cgroup/cgroup.procs", "0"));
 	EXPECT_EQ(0, rmdir(CGROUP));
+}
+
+static bool has_events(FIXTURE_DATA(cgroup) * self, const char *counts)
+{
+	return read(open(CGROUP "/memory.events", O_RDONLY), self->events, 255) >
+		       0 &&
+	       strstr(self->events, counts);
+}
+
+TEST_F(cgroup, one_large_request_never_reaches_the_limit)
+{
+	EXPECT_EQ(-ENOMEM, create("", bitmap_of(64 * MIB_BITS)));
+	EXPECT_EQ(0, closed(create("", bitmap_of(16 * MIB_BITS))));
+	EXPECT_TRUE(has_events(self, "max 0\noom 0\noom_kill 0"));
+}
+
+TEST_F(cgroup, nor_do_many_small_ones)
+{
+	int first = create("", bitmap_of(1)), last = first, fd;
+
+	while ((fd = create("", bitmap_of(MIB_BITS / 2))) >= 0)
+		last = fd;
+	EXPECT_EQ(-ENOMEM, fd);
+	EXPECT_GT(last - first, 40);
+	EXPECT_TRUE(has_events(self, "max 0\noom 0\noom_kill 0"));
+	close_range(first, last, 0);
+}
+
+TEST_F(cgroup, one_that_is_full_of_other_memory_gets_an_error)
+{
+	ASSERT_NE(MAP_FAILED,
+		  mmap(NULL, 20 << 20, PROT_WRITE,
+		       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+	EXPECT_EQ(-ENOMEM, create("", bitmap_of(20 * MIB_BITS)));
+	EXPECT_TRUE(has_events(self, "oom 0\noom_kill 0"));
 }
 
 TEST_HARNESS_MAIN

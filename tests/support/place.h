@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <sanitizer/lsan_interface.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 
 #define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", bitbloom_last_error())
 

@@ -39,3 +39,31 @@ build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/ker
 
 $(KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(XTABLES) \
 	 $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)
+
+# Kernels that are built from source, with kmod/ in their tree.
+BUILT_KERNELS := debug builtin kcsan
+.PHONY: $(BUILT_KERNELS:%=vm-%) vm-newest
+
+$(BUILT_KERNELS:%=build/kernels/%/ready): build/kernels/%/ready: $(KMOD_SOURCES) Kconfig \
+		scripts/build-kernel $(wildcard tests/vm/config/*) | build/kernels/source/ready
+	@$(NEED) debug
+	scripts/build-kernel $* $(@D)
+
+# It starts from a copy of that one's objects, which saves most of the build.
+build/kernels/builtin/ready: | build/kernels/debug/ready
+
+# The modules are in the kernel's own build, and others find their symbols there.
+$(BUILT_KERNELS:%=build/vm/%/kmod/bitbloom.ko): build/vm/%/kmod/bitbloom.ko: build/kernels/%/ready
+	mkdir -p $(@D) && : >$(@D)/Module.symvers && touch $@
+
+$(BUILT_KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(XTABLES) build/vm/%/initramfs
+
+# Its headers need its own compiler and C library, so the module is built in its root.
+build/kernels/newest/ready:
+	@$(NEED) machines
+	scripts/unpack-newest $(@D)
+
+build/vm/newest/kmod/bitbloom.ko: $(KMOD_SOURCES) build/kernels/newest/ready
+	scripts/unpack-newest build/kernels/newest --build kmod $(@D)
+
+vm-newest: build/bin/bitbloom $(XTABLES) $(addprefix build/vm/newest/,kmod/bitbloom.ko installed initramfs)

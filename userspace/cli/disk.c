@@ -121,6 +121,17 @@ static void report(const struct command *command,
 		print_comparison(comparison);
 }
 
+static struct trace load_trace(const char *path)
+{
+	struct input *input = input_from_path(path, TEXT_LINES);
+	struct trace trace = read_trace(input);
+
+	if (input->error[0])
+		die("%s", input->error);
+	input_close(input);
+	return trace;
+}
+
 int run_disk_replay(const struct command *command)
 {
 	struct comparison comparison = { .name = command->arguments[0] };
@@ -136,7 +147,7 @@ int run_disk_replay(const struct command *command)
 		    (int)parse_policy(command->value[OPT_POLICY]) == policy)
 			comparison.replays[comparison.count++].policy = policy;
 
-	trace = read_trace(command->arguments[1]);
+	trace = load_trace(command->arguments[1]);
 	bitmap = open_typed(command->arguments[0],
 			    given(command, APPLY) ? BITBLOOM_WRITE : 0,
 			    BITBLOOM_TYPE_BITMAP, &comparison.shape);

@@ -115,8 +115,9 @@ static bool take_line(struct input *input, size_t item, struct range_list *list)
 				     " (ranges look like 7, 10-19 or 10+10; # starts a comment)");
 		return false;
 	}
-	for (const struct bitbloom_range *range = list->ranges + first;
-	     range < list->ranges + list->count; range++) {
+	for (size_t i = first; i < list->count; i++) {
+		const struct bitbloom_range *range = &list->ranges[i];
+
 		if (range->start < list->limit &&
 		    range->count <= list->limit - range->start)
 			continue;

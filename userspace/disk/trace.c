@@ -117,10 +117,9 @@ static const char *take_line(struct reader *reader,
 	return "expected 'alloc NAME BLOCKS' or 'free NAME'; # starts a comment";
 }
 
-struct trace read_trace(const char *path)
+struct trace read_trace(struct input *input)
 {
 	struct reader reader = {};
-	struct input *input = input_from_path(path, TEXT_LINES);
 
 	while (input_next(input)) {
 		for (size_t i = 0; i < input->count; i++) {
@@ -132,9 +131,7 @@ struct trace read_trace(const char *path)
 			}
 		}
 	}
-	if (input->error[0])
-		die("%s", input->error);
-	input_close(input);
+
 	tdestroy(reader.live, free);
 	return reader.trace;
 }

@@ -44,7 +44,10 @@ struct trace {
 	size_t count, allocations;
 };
 
-struct trace read_trace(const char *path);
+struct input;
+
+/* A line that cannot be read becomes the input's error. */
+struct trace read_trace(struct input *input);
 
 /* The state after a number of @operations. */
 struct sample {

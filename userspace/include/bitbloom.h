@@ -120,7 +120,7 @@ int bitbloom_list(unsigned int flags,
  * @tables: that lookups read
  * @excluded: keys in its whitelist
  * @bits: how many it has
- * @bytes: of memory, with a bitmap's summary. The kernel rounds up to pages.
+ * @bytes: of memory, with a bitmap's summary. The kernel takes a little more.
  * @cursor: where next fit starts
  * @block_size: bytes that a bit stands for, or 0
  * @writes_only: see BITBLOOM_IMAGE_WRITES_ONLY

@@ -171,7 +171,15 @@ static int move_into_place(const char *temporary, const struct bb_file *file)
 				 cannot("write", file->path);
 }
 
-static int fill_and_move(int fd, const char *temporary,
+static int give_name(int fd, const char *temporary)
+{
+	char link[32];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	return linkat(AT_FDCWD, link, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW);
+}
+
+static int fill_and_move(int fd, bool named, const char *temporary,
 			 const struct bb_file *file, const struct bb_image *image)
 {
 	int err = file->fd >= 0 ? copy_attributes(file, fd) : 0;
@@ -179,7 +187,8 @@ static int fill_and_move(int fd, const char *temporary,
 	if (!err)
 		err = bb_format_write(fd, file->path, image);
 	/* Locked before it has its name, so that no other writer slips in. */
-	if (!err && (fsync(fd) || flock(fd, LOCK_EX)))
+	if (!err && (fsync(fd) || flock(fd, LOCK_EX) ||
+		     (!named && give_name(fd, temporary))))
 		err = cannot("write", file->path);
 	return err ?: move_into_place(temporary, file);
 }
@@ -187,19 +196,26 @@ static int fill_and_move(int fd, const char *temporary,
 static int write_beside(struct bb_file *file, const struct bb_image *image)
 {
 	char buffer[PATH_MAX], temporary[PATH_MAX + 32];
+	const char *directory = directory_of(file->path, buffer);
+	/* Not mkstemp(): a new file's mode should come from the umask. */
+	mode_t mode = file->fd < 0 ? 0666 : 0600;
+	/* With no name until it is whole, a kill leaves nothing; not all systems can. */
+	int fd = access("/proc/self/fd", X_OK) ?
+			 -1 :
+			 open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+	bool named = fd < 0;
 	u64 random;
-	int fd, err;
+	int err;
 
 	arc4random_buf(&random, sizeof(random));
 	snprintf(temporary, sizeof(temporary), "%s/.bitbloom-%016" PRIx64,
-		 directory_of(file->path, buffer), random);
-	/* Not mkstemp(): a new file's mode should come from the umask. */
-	fd = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-		  file->fd < 0 ? 0666 : 0600);
+		 directory, random);
+	if (named)
+		fd = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	if (fd < 0)
 		return cannot("write", file->path);
 
-	err = fill_and_move(fd, temporary, file, image);
+	err = fill_and_move(fd, named, temporary, file, image);
 	if (err) {
 		unlink(temporary);
 		close(fd);

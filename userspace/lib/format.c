@@ -28,7 +28,9 @@ struct preamble {
 
 /**
  * struct stream - a file being read or written
- * @file: buffered
+  * @file: buffered; or NULL, to read @fd at @position, which a fork() cannot disturb
+ * @fd: see @file
+ * @position: see @file
  * @buffer: of @file
  * @label: for messages
  * @preamble: its first bytes
@@ -37,6 +39,8 @@ struct preamble {
  */
 struct stream {
 	FILE *file;
+	int fd;
+	u64 position;
 	char *buffer;
 	const char *label;
 	struct preamble preamble;
@@ -51,19 +55,20 @@ struct stream {
 	     chunk++)
 
 static int stream_open(struct stream *stream, int fd, const char *label,
-		       const char *mode, size_t buffered)
+		       const char *mode)
 {
 	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
-	*stream = (struct stream){ .label = label, .file = fdopen(copy, mode) };
+	*stream = (struct stream){ .label = label,
+				   .file = copy < 0 ? NULL : fdopen(copy, mode) };
 	if (!stream->file) {
 		int err = bb_fail(errno, "%s: %m", label);
 
 		close(copy);
 		return err;
 	}
-	stream->buffer = malloc(buffered);
-	setvbuf(stream->file, stream->buffer, _IOFBF, buffered);
+	stream->buffer = malloc(STREAM_BUFFER_SIZE);
+	setvbuf(stream->file, stream->buffer, _IOFBF, STREAM_BUFFER_SIZE);
 	return 0;
 }
 
@@ -184,7 +189,7 @@ int bb_format_write(int fd, const char *label, const struct bb_image *image)
 {
 	struct stream stream;
 
-	return stream_open(&stream, fd, label, "w", STREAM_BUFFER_SIZE) ?:
+	return stream_open(&stream, fd, label, "w") ?:
 		       stream_close(&stream, write_image(&stream, image));
 }
 
@@ -200,13 +205,29 @@ static int foreign(const char *label)
 	return bb_fail(EBADMSG, "%s is not a bitbloom file", label);
 }
 
+/* Returns how many bytes it got, which is fewer only at the end; or an error. */
+static ssize_t get_some(struct stream *stream, void *bytes, size_t size)
+{
+	ssize_t got;
+
+	if (stream->file) {
+		got = fread_unlocked(bytes, 1, size, stream->file);
+		got = ferror(stream->file) ? -1 : got;
+	} else {
+		got = pread(stream->fd, bytes, size, stream->position);
+		stream->position += got;
+	}
+	return got < 0 ? bb_fail(errno, "cannot read %s: %m", stream->label) :
+			 got;
+}
+
 static int get(struct stream *stream, void *bytes, size_t size)
 {
-	if (fread_unlocked(bytes, 1, size, stream->file) == size)
-		return 0;
-	if (ferror(stream->file))
-		return bb_fail(errno, "cannot read %s: %m", stream->label);
-	return damaged(stream, "it is cut short");
+	ssize_t got = get_some(stream, bytes, size);
+
+	return got < 0		  ? got :
+	       (size_t)got < size ? damaged(stream, "it is cut short") :
+				    0;
 }
 
 static int get_preamble(struct stream *stream)
@@ -215,7 +236,8 @@ static int get_preamble(struct stream *stream)
 	int err = get(stream, preamble, sizeof(*preamble));
 	u64 image_size = le64_to_cpu(preamble->image_size);
 
-	if (!ferror(stream->file) && memcmp(preamble->magic, MAGIC, MAGIC_SIZE))
+	if ((!err || err == -EBADMSG) &&
+	    memcmp(preamble->magic, MAGIC, MAGIC_SIZE))
 		return foreign(stream->label);
 	if (err)
 		return err;
@@ -290,14 +312,15 @@ static int get_other_chunks(struct stream *stream, struct bb_image *image)
 		if (err)
 			return err;
 	}
-	why = getc(stream->file) == EOF ? bb_image_check(image) :
-					  "it has bytes after its end";
+	why = get_some(stream, &(char){ 0 }, 1) > 0 ?
+		      "it has bytes after its end" :
+		      bb_image_check(image);
 	return why ? damaged(stream, why) : 0;
 }
 
-static int read_image(struct stream *stream, struct bb_image *image)
+static int get_image(struct stream *stream, struct bb_image *image)
 {
-	int err = get_preamble(stream) ?: get_first_chunk(stream, image, false);
+	int err = get_first_chunk(stream, image, false);
 
 	if (err)
 		return err;
@@ -311,8 +334,9 @@ int bb_format_read(int fd, const char *label, struct bb_image *image)
 {
 	struct stream stream;
 
-	return stream_open(&stream, fd, label, "r", STREAM_BUFFER_SIZE) ?:
-		       stream_close(&stream, read_image(&stream, image));
+	return stream_open(&stream, fd, label, "r") ?:
+		       stream_close(&stream, get_preamble(&stream) ?:
+						     get_image(&stream, image));
 }
 
 /**
@@ -377,7 +401,10 @@ int bb_fetcher_open(int fd, const char *label, u64 file_size,
 
 	if (!fetcher)
 		return bb_out_of_memory();
-	err = stream_open(&fetcher->stream, fd, strcpy(fetcher->label, label), "r", BB_CHUNK_SIZE) ?:
+	fetcher->stream.label = strcpy(fetcher->label, label);
+	fetcher->stream.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	err = fetcher->stream.fd < 0 ?
+		      bb_fail(errno, "cannot open %s: %m", label) :
 		      begin_fetching(fetcher, file_size, image);
 	if (err) {
 		bb_fetcher_close(fetcher);
@@ -401,7 +428,7 @@ int bb_fetch(struct bb_fetcher *fetcher, const void *start, size_t size)
 		if (bb_test_bit(fetcher->fetched, chunk) ||
 		    !bb_test_bit(stream->stored, chunk))
 			continue;
-		fseeko(stream->file, position_of(stream, chunk), SEEK_SET);
+		stream->position = position_of(stream, chunk);
 		err = get_chunk(stream, chunk,
 				fetcher->start + chunk * BB_CHUNK_SIZE);
 		if (err)
@@ -424,24 +451,20 @@ bool bb_worth_fetching(const struct bb_fetcher *fetcher, size_t count)
 	return fetcher->fetches + count < fetcher->stream.chunks / 8;
 }
 
+/* Under the first preamble, so chunks that were overwritten since are refused. */
 int bb_fetcher_load(struct bb_fetcher *fetcher, struct bb_image *image)
 {
-	int fd = fileno(fetcher->stream.file), err;
-	off_t position = lseek(fd, 0, SEEK_CUR);
-
-	lseek(fd, 0, SEEK_SET);
-	err = bb_format_read(fd, fetcher->label, image);
-	/* The stream believes that it knows where it is. */
-	lseek(fd, position, SEEK_SET);
-	return err;
+	fetcher->stream.position = position_of(&fetcher->stream, 0);
+	return get_image(&fetcher->stream, image);
 }
 
 void bb_fetcher_close(struct bb_fetcher *fetcher)
 {
-	if (fetcher && fetcher->stream.file)
-		stream_close(&fetcher->stream, -ECANCELED);
-	if (fetcher)
-		free(fetcher->fetched);
+	if (!fetcher)
+		return;
+	close(fetcher->stream.fd);
+	free(fetcher->stream.stored);
+	free(fetcher->fetched);
 	free(fetcher);
 }
 

@@ -99,8 +99,6 @@ static int load_whole(struct local *local)
 		free(next);
 		return err;
 	}
-	/* It may have been overwritten in place, even by another type of object. */
-	local->type = next->image.type;
 	move_to(local, next);
 	bb_fetcher_close(fetcher);
 	return 0;

@@ -52,7 +52,7 @@ static size_t available(const struct bb_simd *variants[4])
 
 	variants[count++] = &scalar;
 	variants[count++] = &bb_simd_portable;
-#ifdef __x86_64__
+#ifdef BB_X86_VECTORS
 	__builtin_cpu_init();
 	if (__builtin_cpu_supports("x86-64-v3"))
 		variants[count++] = &bb_simd_avx2;

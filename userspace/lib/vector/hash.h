@@ -19,6 +19,14 @@ struct hashes {
 	v32 a, b, c;
 };
 
+/* Interleave the first halves of two vectors, or their second halves. */
+static inline v32 zip(v32 a, v32 b, u32 half)
+{
+	return __builtin_shuffle(a, b,
+				 INDEXES / 2 + INDEXES % 2 * WIDTH32 +
+					 half * (WIDTH32 / 2));
+}
+
 static inline struct hashes begin(v32 sizes, u32 seed)
 {
 	v32 start = sizes + (JHASH_INITVAL + seed);

@@ -229,16 +229,22 @@ static __always_inline bool probe_key(const struct bb_table *table, u64 digest,
 	return probe_lines(table, table->probes, table->lane_shift, digest, add);
 }
 
-/* One probe is the usual case, and gets the loops without the inner ones. */
+/* One probe or two is the usual case, and gets the loops without the inner ones. */
 static __always_inline size_t probe_many(const struct bb_table *table,
 					 const u64 *digests, size_t count,
 					 u8 *found, bool add)
 {
-	if (table->probes == 1 && table->lane_shift == WORD_SHIFT)
+	if (table->lane_shift != WORD_SHIFT)
+		return probe_keys(table, table->probes, table->lane_shift,
+				  digests, count, found, add);
+	if (table->probes == 1)
 		return probe_keys(table, 1, WORD_SHIFT, digests, count, found,
 				  add);
-	return probe_keys(table, table->probes, table->lane_shift, digests,
-			  count, found, add);
+	if (table->probes == 2)
+		return probe_keys(table, 2, WORD_SHIFT, digests, count, found,
+				  add);
+	return probe_keys(table, table->probes, WORD_SHIFT, digests, count,
+			  found, add);
 }
 
 static __attribute__((noinline)) size_t probe_batch(const struct bb_table *table,

@@ -128,12 +128,4 @@ static inline v64 multiply32(v64 a, v64 b)
 #define word_bit(shift) one_bit((shift) % 64)
 #endif
 
-/* Interleave the first halves of two vectors, or their second halves. */
-static inline v32 zip(v32 a, v32 b, u32 half)
-{
-	return __builtin_shuffle(a, b,
-				 INDEXES / 2 + INDEXES % 2 * WIDTH32 +
-					 half * (WIDTH32 / 2));
-}
-
 #endif /* BB_VECTOR_TYPES_H */
