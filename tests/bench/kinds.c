@@ -23,6 +23,7 @@ struct side {
 
 /* Keys [0, count) are added, and [count, 2 * count) are absent. */
 struct trial {
+	char size[32];
 	struct side kind, plain;
 	size_t count;
 	const uint64_t *keys;
@@ -123,7 +124,8 @@ static void race_kind(struct trial *trial, const char *name,
 
 	trial->kind.spec = spec;
 	trial->work = ADD;
-	RACE(trial, ("%s, add%s", name, *through ? " by ioctl" : ""),
+	RACE(trial,
+	     ("%s, %s add%s", trial->size, name, *through ? " by ioctl" : ""),
 	     trial->count, kind, "plain", plain, 0, 3);
 	if (spec.window_ns)
 		fill_two_epochs(trial);
@@ -135,13 +137,14 @@ static void race_kind(struct trial *trial, const char *name,
 		const char *work = trial->work == HIT ? "hit" : "miss";
 
 		RACE(trial,
-		     ("%s (%u live), %s%s", name, shape.tables, work, through),
+		     ("%s, %s (%u live) %s%s", trial->size, name, shape.tables,
+		      work, through),
 		     trial->count, kind, "plain", plain, 1 / allowed);
 		trial->by_ioctl = *through;
 		if (trial->by_ioctl)
 			RACE(trial,
-			     ("%s (%u live), %s by ioctl", name, shape.tables,
-			      work),
+			     ("%s, %s (%u live) %s by ioctl", trial->size, name,
+			      shape.tables, work),
 			     trial->count, kind, "plain", plain, 1 / allowed);
 		trial->by_ioctl = false;
 	}
@@ -149,7 +152,7 @@ static void race_kind(struct trial *trial, const char *name,
 
 int main(int argc, char **argv)
 {
-	size_t count = atoll(argv[1]);
+	size_t count = parse_size(argv[1]);
 	struct trial trial = {
 		.kind.where = argc > 2 ? "kind" : NULL,
 		.plain = { { .capacity = count }, argc > 2 ? "plain" : NULL },
@@ -158,6 +161,8 @@ int main(int argc, char **argv)
 		.found = calloc(count, 1),
 	};
 
+	snprintf(trial.size, sizeof(trial.size), "%s %s", argv[1],
+		 argc > 2 ? "emulated" : "keys");
 	printf("%zu numbers in %s, for each key\n", count,
 	       argc > 2 ? "the kernel" : "private memory");
 	race_kind(&trial, "counting",

@@ -21,15 +21,17 @@ def cell($counted):
 
 def in_order: reduce .[] as $item ([]; if index([$item]) then . else . + [$item] end);
 
-def line: "| " + join(" | ") + " |";
+def line: "| " + (map(gsub("[|]"; "\\|")) | join(" | ")) + " |";
 
 (.bench | endswith("instructions")) as $counted |
 "-- \(.bench)",
-(.rows | map((.work | capture("^(?<size>[^,]*[0-9][^,]*), (?<what>.*)") // { size: "time", what: . }) + .) |
+(.rows | map((.work | capture("^(?<size>[0-9][^,]*), (?<what>.*)") // { size: "time", what: . }) + .) |
  map(.what += (if .peer then " / \(.peer)" else "" end) + (if (.target // 0) > 0 then ", \(.target | digits)x" else "" end)) |
- (map(.size) | in_order) as $sizes | . as $rows |
+ # Bits and keys are different columns, so they get different tables.
+ . as $all | (map(.size | split(" ")[1]) | in_order[]) as $unit |
+ ($all | map(select(.size | split(" ")[1] == $unit))) as $rows | $rows | (map(.size) | in_order) as $sizes |
  (["work / peer, target"] + $sizes | line),
  ("|---" * ($sizes | length + 1) + "|"),
  (map(.what) | in_order[] as $what |
-  [$what] + ($sizes | map(. as $size | first($rows[] | select(.what == $what and .size == $size) | cell($counted)) // "")) | line)),
-""
+  [$what] + ($sizes | map(. as $size | first($rows[] | select(.what == $what and .size == $size) | cell($counted)) // "")) | line),
+ "")

@@ -74,7 +74,7 @@ static void make_models(void)
 {
 	const struct bitbloom_bloom_spec specs[] = {
 		[COUNTING] = { 2000, .kind = BITBLOOM_KIND_COUNTING },
-		[GROWING] = { 100, 1e-15, .kind = BITBLOOM_KIND_GROW },
+		[GROWING] = { 100, 1e-9, .kind = BITBLOOM_KIND_GROW },
 	};
 
 	for (size_t i = 0; i < LONG_FREE; i++) {

@@ -75,6 +75,15 @@ static void refuse_prefixes(struct input *input)
 	}
 }
 
+static const char *remedy_when_full(struct bitbloom *filter)
+{
+	struct bitbloom_shape shape;
+
+	if (!bitbloom_shape(filter, &shape) && shape.kind == BITBLOOM_KIND_GROW)
+		return " (it cannot grow further and keep its rate; make one with a higher --error-rate)";
+	return " (make one with a larger --capacity, or with --grow)";
+}
+
 void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally)
 {
 	struct entries entries = entries_for(filter);
@@ -91,9 +100,7 @@ void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally)
 		tally->keys += done;
 		if (err)
 			blame(input, done, err,
-			      err == -ENOSPC ?
-				      " (make one with a larger --capacity, or with --grow)" :
-				      "");
+			      err == -ENOSPC ? remedy_when_full(filter) : "");
 		else if (tally->refuse_prefixes)
 			refuse_prefixes(input);
 	}
