@@ -112,6 +112,8 @@ size_t bb_counting_add(struct bb_filter *filter, struct bb_batch batch)
 						  STEP_UP);
 		}
 	}
+	/* A loaded count may have been too high, and what is saved must load again. */
+	bits_set = min_t(u64, bits_set, le64_to_cpu(filter->shapes->bits));
 	WRITE_ONCE(filter->shapes->count, cpu_to_le64(bits_set));
 	return done;
 }

@@ -162,4 +162,23 @@ TEST_F(objects, a_mapping_cannot_write_or_reach_further)
 	EXPECT_EQ(EBADFD, errno);
 }
 
+TEST(a_false_count_cannot_make_a_filter_unloadable)
+{
+	struct bitbloom_header header = filter_of(1, 0);
+	uint8_t image[1024];
+	struct bitbloom_ioc_keys keys = { .count = 1,
+					  .keys = POINTER("a"),
+					  .key_size = 1 };
+	struct bitbloom_ioc_save save = { .image = POINTER(image),
+					  .image_size = sizeof(image) };
+	int fd;
+
+	header.kind = htole32(BITBLOOM_KIND_COUNTING);
+	header.table.count = header.table.bits;
+	header.table.full_at = htole64(1000);
+	fd = create("", header);
+	ASSERT_EQ(0, CALL(fd, ADD_KEYS, &keys) ?: CALL(fd, SAVE, &save));
+	EXPECT_EQ(0, closed(load("", image, save.out_image_size, 0)));
+}
+
 TEST_HARNESS_MAIN
