@@ -15,7 +15,7 @@
  * @keys: where the first one is
  * @count: as many as fit in @bytes, or one that is longer than that
  * @size: of them all
-  * @key_size: of each, or 0 if they may differ
+ * @key_size: of each, or 0 if they may differ
  * @valid: how many come before one that the filter cannot read
  * @refusal: why the filter stopped, if it did
  * @done: how many the filter has handled

@@ -15,7 +15,7 @@ struct bb_account;
  * struct bb_memory - an allocation
  * @start: page-aligned and zeroed
  * @pages: its length
-  * @charged: pages, with what else it costs
+ * @charged: pages, with what else it costs
  * @owner: the user's account
  * @cgroup: the account of the cgroup whose limit is the tightest
  */

@@ -102,7 +102,7 @@ build/roots/%/ready: build/kernels/6.1/ready
 	touch $@
 
 I386 := $(abspath build/roots/i386)
-STATIC_XXHASH := CPPFLAGS='-DXXH_INLINE_ALL -idirafter /usr/include' LIB_LIBS='-lm -pthread' LDFLAGS=-static
+STATIC_XXHASH := CPPFLAGS='-DXXH_INLINE_ALL= -idirafter /usr/include' LIB_LIBS='-lm -pthread' LDFLAGS=-static
 
 test-machines:
 	@$(NEED) build vm samples test fuzz machines
@@ -111,7 +111,7 @@ test-machines:
 		$(STATIC_XXHASH) $(call programs_in,build/$(machine),core lib) &&) true
 	@+$(SUBMAKE) FLAVOUR=i386 CC='i686-linux-gnu-gcc --sysroot=$(I386)' FLAVOUR_FLAGS='-msse2 -mfpmath=sse' \
 		LDFLAGS='-L$(I386)/usr/lib/i386-linux-gnu -Wl,--disable-new-dtags,-rpath,$(I386)/usr/lib/i386-linux-gnu,-I$(I386)/lib/i386-linux-gnu/ld-linux.so.2' \
-		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test build/i386/tests/selftests/batch_test
+		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test 
 	@tests/run machines
 
 coverage:

@@ -64,8 +64,10 @@ void bb_zero_bits(unsigned long *words, u64 bits)
 		size_t size = min_t(size_t, count - i, PAGE_WORDS) * sizeof(long);
 
 		/* In userspace, a page that is only read takes no memory. */
-		if (data_race(memchr_inv(words + i, 0, size)))
+		if (data_race(memchr_inv(words + i, 0, size))) {
+			/* A reader may see each bit as it was, or clear. */
 			data_race(memset(words + i, 0, size));
+		}
 		cond_resched();
 	}
 }

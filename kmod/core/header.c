@@ -141,6 +141,7 @@ const char *bb_header_check(const struct bitbloom_header *header)
 void bb_header_empty(struct bitbloom_header *header)
 {
 	WRITE_ONCE(header->cursor, 0);
+	/* A lookup that races with this may find its key or not. */
 	data_race(memset(header->levels, 0, sizeof(header->levels)));
 	for (u32 i = 0; i <= le32_to_cpu(header->more_tables); i++) {
 		WRITE_ONCE(bb_shapes(header)[i].count, 0);

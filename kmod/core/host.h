@@ -63,6 +63,7 @@ typedef uint64_t u64;
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 
+/* Marks a race that is meant, for KCSAN. */
 #define data_race(access) ({ access; })
 
 #define min_t(type, a, b)                \

@@ -62,7 +62,11 @@ static inline double time_copy(size_t size, size_t repeats)
 	char *memory = scratch_memory(2 * size);
 	void *(*volatile copy)(void *to, const void *from, size_t size) = memcpy;
 
-	return TIMED(while (repeats--) copy(memory + size, memory, size));
+	double start = now();
+
+	while (repeats--)
+		copy(memory + size, memory, size);
+	return now() - start;
 }
 
 #endif /* HARDWARE_H */

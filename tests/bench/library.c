@@ -210,7 +210,8 @@ static void choose_layout(struct trial *trial)
 
 static void race_work(struct trial *trial, enum work work)
 {
-	const char *name = (const char *[]){ "add", "hit", "miss" }[work];
+	static const char *const names[] = { "add", "hit", "miss" };
+	const char *name = names[work];
 	double items = trial->count * trial->repeats;
 
 	trial->work = work;

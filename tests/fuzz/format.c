@@ -57,11 +57,9 @@ static void use_bitmap(struct bitbloom *bitmap)
 	require(!bitbloom_bitmap_free_space(bitmap, &space));
 	require(!bitbloom_bitmap_runs(bitmap, BITBLOOM_RUNS_TAKE, 0, runs, 8,
 				      NULL));
-	for (int policy = 0; policy < 4; policy++)
-		if (!bitbloom_bitmap_alloc(bitmap,
-					   &(struct bitbloom_request){
-						   3, .policy = policy },
-					   &start))
+	for (struct bitbloom_request request = { 3 }; request.policy < 4;
+	     request.policy++)
+		if (!bitbloom_bitmap_alloc(bitmap, &request, &start))
 			require(bitbloom_bitmap_test(bitmap, start + 2) == 1);
 }
 

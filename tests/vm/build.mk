@@ -49,9 +49,6 @@ $(BUILT_KERNELS:%=build/kernels/%/ready): build/kernels/%/ready: $(KMOD_SOURCES)
 	@$(NEED) debug
 	scripts/build-kernel $* $(@D)
 
-# It starts from a copy of that one's objects, which saves most of the build.
-build/kernels/builtin/ready: | build/kernels/debug/ready
-
 # The modules are in the kernel's own build, and others find their symbols there.
 $(BUILT_KERNELS:%=build/vm/%/kmod/bitbloom.ko): build/vm/%/kmod/bitbloom.ko: build/kernels/%/ready
 	mkdir -p $(@D) && : >$(@D)/Module.symvers && touch $@

@@ -28,7 +28,7 @@ struct preamble {
 
 /**
  * struct stream - a file being read or written
-  * @file: buffered; or NULL, to read @fd at @position, which a fork() cannot disturb
+ * @file: buffered; or NULL, to read @fd at @position, which a fork() cannot disturb
  * @fd: see @file
  * @position: see @file
  * @buffer: of @file

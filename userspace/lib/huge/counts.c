@@ -63,7 +63,7 @@ static int make_room(struct bb_counts *counts, size_t size)
 	bool crowded = 2 * counts->keys >= slot_count(counts);
 	/* While the slots double, the old ones are there too. */
 	size_t slots = counts->slots.size * (crowded ? 3 : 1);
-	size_t used = counts->used + size;
+	u64 used = (u64)counts->used + size;
 	int err = 0;
 
 	if (used + slots > counts->budget || used > BB_MOST_RECORD_BYTES)

@@ -12,7 +12,7 @@
  * those reasons, or for EBADFD or EBADF, does nothing at all. After any other
  * failure the fields named out_* are still written, so a batch reports how far
  * it got; nothing else has changed. If the results could not be written, the
-  * last items that it counts have none. Only a caller that unmaps the argument
+ * last items that it counts have none. Only a caller that unmaps the argument
  * during the call gets EFAULT with no account of what was done.
  *
  * Each errno has one meaning, and BITBLOOM_IOC_REASON gives the details:
