@@ -97,7 +97,7 @@ build/roots/%/ready: build/kernels/6.1/ready
 	scripts/unpack-root bookworm $* $(@D) $(ROOT_PACKAGES_$*)
 	rm -r $(@D)/usr/lib/linux-kbuild-6.1
 	ln -sr build/kernels/6.1/root/usr/lib/linux-kbuild-6.1 $(@D)/usr/lib/
-	sed -i 's|/usr/src|$(abspath $(@D))/usr/src|' $(@D)/usr/src/linux-headers-*[^n]/Makefile
+	sed -i 's|/usr/src|$(abspath $(@D))/usr/src|' $(@D)/usr/src/linux-headers-*[!n]/Makefile
 	find $(@D)/usr/lib -type l -lname '/*' -exec sh -c 'ln -sfn "$(abspath $(@D))$$(readlink "$$0")" "$$0"' {} \;
 	touch $@
 

@@ -13,6 +13,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "require.h"
+
 #define MAX_ROUNDS 15
 
 /* Does the work once, checks its answer, and returns the seconds that count. */
@@ -52,12 +54,6 @@ static inline double now(void)
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
-
-#define require(condition)                                                     \
-	((condition) ? (void)0 :                                               \
-		       (fprintf(stderr, "%s:%d: wrong answer: %s\n", __FILE__, \
-				__LINE__, #condition),                         \
-			exit(1)))
 
 /* The seconds that a statement takes. */
 #define TIMED(...)                     \

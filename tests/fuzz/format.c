@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "core/image.h"
-#include "fuzz.h"
+#include "require.h"
 #include "saved.h"
 
 #define CHUNK 4096

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Addresses and paths. What is accepted must go in, and be found; libc must agree. */
 #include <arpa/inet.h>
+#include <string.h>
 
-#include "fuzz.h"
+#include "require.h"
 
 static struct bitbloom *empty_filter(enum bitbloom_keys keys)
 {

@@ -3,13 +3,14 @@
  * The tool's readers: ranges, numbers, columns and traces. The first byte chooses
  * the reader and its options, and the rest is the file.
  */
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "../../userspace/cli/integers.h"
 #include "../../userspace/cli/ranges.h"
 #include "../../userspace/disk/trace.h"
-#include "fuzz.h"
+#include "require.h"
 
 static void try_ranges(struct input *input, uint8_t options)
 {

@@ -21,17 +21,11 @@
 
 #include "../kmod/bench_calls.h"
 #include "random.h"
+#include "require.h"
 
 #define POOL_BLOCKS 30000
 #define DISK_BLOCKS 2048
 #define KEYS 64
-
-#define require(condition)                                                     \
-	((condition) ? (void)0 :                                               \
-		       (fprintf(stderr, "%s:%d: %s; the last error was: %s\n", \
-				__FILE__, __LINE__, #condition,                \
-				bitbloom_last_error()),                        \
-			abort()))
 
 static atomic_bool stop;
 static struct bitbloom *pool, *grown, *written;
