@@ -12,6 +12,10 @@
 #include "device.h"
 #include "random.h"
 
+/* It ends by its own clock. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 1000000
+
 #define DESCRIPTORS 4
 #define BUFFER_BYTES (1 << 20)
 #define LIMIT "/sys/module/bitbloom/parameters/limit_mb"
