@@ -31,7 +31,7 @@ static const u32 counting[] = { 0, 1, 2,  3,  4,  5,  6,  7,
 
 /*
  * any():         whether some bit is set
-   * differs():     a byte that is 0 only if the two are equal, and quick to store
+ * differs():     a byte that is 0 only if the two are equal, and quick to store
  * word_bit():    1 << shift % 64
  * one_bit():     1 << shift, or 0 if that is 64 or more
  * multiply32():  the products of the low halves
