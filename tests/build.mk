@@ -117,7 +117,7 @@ test-machines:
 coverage:
 	@$(NEED) build vm samples test fuzz coverage
 	@+$(SUBMAKE) test-programs
-	@+$(SUBMAKE) FLAVOUR=coverage FLAVOUR_FLAGS='--coverage -O1' build/coverage/bin/bitbloom \
+	@+$(SUBMAKE) FLAVOUR=coverage FLAVOUR_FLAGS='--coverage -O1 -DCOVERAGE' build/coverage/bin/bitbloom \
 		$(call programs_in,build/coverage,core lib)
 	@tests/coverage
 

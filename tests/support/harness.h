@@ -3,6 +3,14 @@
 #ifndef HARNESS_H
 #define HARNESS_H
 
+#include <unistd.h>
+
+/* Each test ends with _exit(), which would throw its counters away. */
+#ifdef COVERAGE
+void __gcov_dump(void);
+#define _exit(status) (__gcov_dump(), _exit(status))
+#endif
+
 #include <kselftest_harness.h>
 
 #undef TEST_TIMEOUT_DEFAULT
