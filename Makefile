@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make            the tool, the library, and the module if headers are present
+#   make install    those, under PREFIX and DESTDIR; make uninstall to undo
+#   make deb        Debian packages, in build/deb
 #   make demo       boot a VM, load the module, and run the main job
 #   make shell      a root shell in that VM
 #   make test       every quick test; docs/testing.md has the slow ones
@@ -8,51 +10,45 @@
 #   make bench      timings beside the peers
 #   make samples    the BPF samples, in build/samples
 #
-# Everything is written under build/. Goals other than the first install the
-# Debian packages that they lack.
+# Goals other than the first two install the Debian packages that they lack.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-KERNELS := 6.1 6.12
-KERNEL ?= 6.12
+KERNELS := $(shell scripts/kernels)
+KERNEL ?= $(firstword $(KERNELS))
 XTABLES := build/lib/xtables/libxt_bitbloom.so
-PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
+HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
 
 # Packages must be there before make looks at what to build, hence a second one.
 NEED := scripts/need-packages
 SUBMAKE := $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo shell install-headers clean distclean
+.PHONY: all demo shell clean distclean
 
-all: build/bin/bitbloom build/lib/libbitbloom.a build/lib/libbitbloom.so $(XTABLES)
-ifneq ($(wildcard $(KDIR)/Makefile),)
-all: module
-endif
+all: build/bin/bitbloom build/lib/libbitbloom.a build/lib/libbitbloom.so $(XTABLES) \
+	build/man/bitbloom.1.in $(if $(HAVE_HEADERS),module)
 
 demo:
 	@$(NEED) build vm demo
 	@mkdir -p build && { find /usr 2>/dev/null || true; } >build/usr-paths
-	@tests/vm/run --kernel $(KERNEL) -- tests/demo </dev/null
+	@tests/vm/run --kernel '$(KERNEL)' -- tests/demo build/usr-paths </dev/null
 
 shell:
-	@tests/vm/run --kernel $(KERNEL) --writable . --timeout 0 -- bash
-
-# For other modules; see kmod/samples/Kbuild.
-install-headers:
-	mkdir -p $(DESTDIR)$(PREFIX)/include/bitbloom
-	cp -r kmod/include/. $(DESTDIR)$(PREFIX)/include/bitbloom
+	@$(NEED) build vm labs
+	@tests/vm/run --kernel '$(KERNEL)' --writable . --timeout 0 -- bash
 
 # The unpacked kernels and the peers took a download, so only distclean removes them.
 clean:
-	rm -rf $(filter-out build/kernels build/peers build/roots,$(wildcard build/*))
+	rm -rf $(filter-out build/kernels build/peers build/roots,$(wildcard build/*)) labs/*/out labs/solutions/*/out
 
-distclean:
+distclean: clean
 	rm -rf build
 
 include userspace/build.mk
+include install.mk
 include tests/vm/build.mk
 include tests/build.mk
 

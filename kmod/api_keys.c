@@ -43,8 +43,7 @@ static __always_inline int test_bytes(struct bb_object *object, const void *key,
 		struct bb_hash hash = bb_hash_begin(size, filter->keying.seed);
 		u64 digest = bb_hash_end(&hash, key, size);
 
-		found = bb_filter_has(filter, digest) &&
-			!bb_is_excluded(filter, digest, key, size);
+		found = bb_is_present(filter, digest, key, size);
 	} while (!bb_peek_end(object, sequence));
 	return found;
 }

@@ -2,6 +2,7 @@
 # Tests and lint. Programs are sanitized for the host, and plain for the VM.
 
 TOOLS := build/kernels/tools
+TEST_NEEDS := build vm samples labs test fuzz
 TEST_FLAGS := -Itests/support -isystem $(TOOLS) -Wno-missing-prototypes \
 	-Wno-sign-compare -Wno-missing-field-initializers
 programs_in = $(patsubst %.c,$1/%,$(filter-out %.bpf.c,$(wildcard $(2:%=tests/%/*.c))))
@@ -16,7 +17,7 @@ build/tests/%: tests/%.c build/lib/libbitbloom.a $(TOOLS)/ready
 
 build/san/tests/%: tests/%.c build/san/lib/libbitbloom.a $(TOOLS)/ready
 	@mkdir -p $(@D)
-	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -O1 -MMD -MP $< $(word 2,$^) $(LIB_LIBS) -o $@
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -O1 -MMD -MP $< $(word 2,$^) $(PEER_LIBS) $(LIB_LIBS) -o $@
 
 build/vm/%/tests/built: $(wildcard tests/kmod/*) build/vm/%/kmod/bitbloom.ko
 	+$(call vm_kbuild,$*,tests/kmod,$(@D),BITBLOOM=$(abspath kmod) \
@@ -24,10 +25,10 @@ build/vm/%/tests/built: $(wildcard tests/kmod/*) build/vm/%/kmod/bitbloom.ko
 	touch $@
 
 # Against the installed header, as a user's module would be.
-build/vm/%/samples/built: $(wildcard kmod/samples/*) build/vm/%/kmod/bitbloom.ko
-	$(MAKE) install-headers DESTDIR=$(@D)-root
+build/vm/%/samples/built: export PKG_CONFIG_PATH = $(abspath $(@D)-prefix)/lib/pkgconfig
+build/vm/%/samples/built: $(wildcard kmod/samples/*) build/vm/%/kmod/bitbloom.ko | all
+	$(MAKE) install DESTDIR= PREFIX=$(abspath $(@D)-prefix) KDIR=/nonexistent
 	+$(call vm_kbuild,$*,kmod/samples,$(@D),W=1 KCFLAGS=-Werror \
-		BITBLOOM_HEADERS=$(abspath $(@D)-root)$(PREFIX)/include/bitbloom \
 		KBUILD_EXTRA_SYMBOLS=$(abspath build/vm/$*/kmod/Module.symvers))
 	touch $@
 
@@ -35,21 +36,20 @@ build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
 	@mkdir -p $(@D)
 	$(BPF_COMPILE) -c $< -o $@
 
-build/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
+build/tests/net/% build/coverage/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
+%/memory_test: PEER_LIBS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realpath,--wrap=mmap64
 
 test-programs: build/tests/bench/generate fuzz-programs
 test-programs: bpf-samples build/tests/net/kfuncs.bpf.o $(KERNELS:%=build/vm/%/samples/built)
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
 
 test:
-	@$(NEED) build vm samples test fuzz
-
+	@$(NEED) $(TEST_NEEDS)
 	@+$(SUBMAKE) test-programs
 	@tests/run quick
 
 test-long:
-	@$(NEED) build vm samples test fuzz
-
+	@$(NEED) $(TEST_NEEDS)
 	@+$(SUBMAKE) test-programs $(call programs_in,build,long)
 	@tests/run long
 
@@ -63,12 +63,12 @@ build/$(FLAVOUR)/tests/%: tests/%.c build/$(FLAVOUR)/lib/libbitbloom.a $(TOOLS)/
 		$(PEER_LIBS) $(LIB_LIBS) -o $@
 
 build/fuzz/tests/fuzz/text: $(patsubst %.c,build/fuzz/obj/%.o,userspace/disk/trace.c \
-	$(wildcard userspace/cli/text/*.c) $(patsubst %,userspace/cli/%.c,input integers ranges number output escape progress))
+	$(wildcard userspace/text/*.c))
 build/fuzz/tests/fuzz/%: PEER_LIBS := -fsanitize=fuzzer -ljson-c
 -include $(shell find build/$(FLAVOUR) -name '*.d' 2>/dev/null)
 endif
 
-.PHONY: fuzz-programs debug-programs test-debug test-stress test-fuzz test-machines coverage
+.PHONY: fuzz-programs debug-programs test-debug test-stress test-fuzz test-machines test-packages coverage
 
 fuzz-programs: $(TOOLS)/ready
 	@+$(MAKE) FLAVOUR=fuzz CC=clang CFLAGS='-O1 -g -w' FLAVOUR_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
@@ -78,14 +78,14 @@ debug-programs: test-programs $(call programs_in,build,debug) vm-debug \
 	$(addprefix build/vm/debug/,tests/built samples/built)
 
 test-debug:
-	@$(NEED) build vm samples test fuzz debug
+	@$(NEED) $(TEST_NEEDS) debug
 	@+$(SUBMAKE) debug-programs
 	@+$(SUBMAKE) vm-builtin $(addprefix build/vm/builtin/,tests/built samples/built)
 	@+$(SUBMAKE) vm-kcsan build/vm/kcsan/tests/built
 	@tests/run debug
 
 test-stress test-fuzz: test-%:
-	@$(NEED) build vm samples test fuzz debug
+	@$(NEED) $(TEST_NEEDS) debug
 	@+$(SUBMAKE) debug-programs
 	@tests/run $*
 
@@ -105,20 +105,25 @@ I386 := $(abspath build/roots/i386)
 STATIC_XXHASH := CPPFLAGS='-DXXH_INLINE_ALL= -idirafter /usr/include' LIB_LIBS='-lm -pthread' LDFLAGS=-static
 
 test-machines:
-	@$(NEED) build vm samples test fuzz machines
+	@$(NEED) $(TEST_NEEDS) machines
 	@+$(SUBMAKE) test-programs vm-newest build/roots/arm64/ready build/roots/i386/ready
 	@+$(foreach machine,aarch64 s390x,$(SUBMAKE) FLAVOUR=$(machine) CC=$(machine)-linux-gnu-gcc \
 		$(STATIC_XXHASH) $(call programs_in,build/$(machine),core lib) &&) true
 	@+$(SUBMAKE) FLAVOUR=i386 CC='i686-linux-gnu-gcc --sysroot=$(I386)' FLAVOUR_FLAGS='-msse2 -mfpmath=sse' \
 		LDFLAGS='-L$(I386)/usr/lib/i386-linux-gnu -Wl,--disable-new-dtags,-rpath,$(I386)/usr/lib/i386-linux-gnu,-I$(I386)/lib/i386-linux-gnu/ld-linux.so.2' \
-		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test 
+		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test
 	@tests/run machines
 
+test-packages:
+	@$(NEED) $(TEST_NEEDS) packages
+	@+$(SUBMAKE) deb vm-$(KERNEL)
+	@KERNEL=$(KERNEL) tests/run packages
+
 coverage:
-	@$(NEED) build vm samples test fuzz coverage
+	@$(NEED) $(TEST_NEEDS) coverage
 	@+$(SUBMAKE) test-programs
 	@+$(SUBMAKE) FLAVOUR=coverage FLAVOUR_FLAGS='--coverage -O1 -DCOVERAGE' build/coverage/bin/bitbloom \
-		$(call programs_in,build/coverage,core lib)
+		$(call programs_in,build/coverage,core lib) build/coverage/tests/net/kfuncs_test
 	@tests/coverage
 
 # Boost.Bloom and CRoaring come from conda-forge, and are left out without it.

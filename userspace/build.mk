@@ -4,14 +4,14 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wvla
 INCLUDES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-Iuserspace/include -Ikmod/include/uapi -iquote kmod
+	-Iuserspace/include -Ikmod/include/uapi -iquote kmod -iquote userspace
 # The core is kernel code, and follows the kernel's aliasing rules.
 COMPILE = $(CC) -std=gnu11 -fno-strict-aliasing -fPIC -fvisibility=hidden \
 	$(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(MORE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 LIB_SOURCES := $(wildcard kmod/core/*.c userspace/lib/*.c userspace/lib/huge/*.c)
-CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/text/*.c userspace/disk/*.c)
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/disk/*.c userspace/text/*.c)
 LIB_LIBS := -lxxhash -lm -pthread
 CLI_LIBS := -ljson-c -lext2fs -lcom_err -lblkid -ldevmapper $(LIB_LIBS)
 SONAME := libbitbloom.so.0

@@ -46,8 +46,8 @@ static __always_inline bool step_counter(struct bb_filter *filter, u64 bit,
 	return before == 1;
 }
 
-static __always_inline u32 step_lanes(struct bb_filter *filter,
-				      struct bb_lanes lanes, u64 digest,
+static __always_inline u32 step_lanes(struct bb_lanes lanes,
+				      struct bb_filter *filter, u64 digest,
 				      enum step step)
 {
 	const struct bb_table *table = filter->tables;
@@ -56,15 +56,11 @@ static __always_inline u32 step_lanes(struct bb_filter *filter,
 
 	for (u32 i = table->probes; i; i--) {
 		struct bb_probe probe = bb_next_probe(table, &state);
-		u64 start = bb_line_start(lanes, probe.line);
 
 #pragma GCC unroll 8
 		for (u32 lane = 0; lane < lanes.count; lane++)
 			crossed += step_counter(filter,
-						start + (lane << lanes.shift) +
-							bb_lane_offset(lanes,
-								       probe,
-								       lane),
+						bb_probe_bit(lanes, probe, lane),
 						step);
 	}
 	return crossed;
@@ -74,14 +70,7 @@ static __always_inline u32 step_lanes(struct bb_filter *filter,
 static __always_inline u32 step_counters(struct bb_filter *filter, u64 digest,
 					 enum step step)
 {
-	const struct bb_table *table = filter->tables;
-
-	if (table->lanes == 8)
-		return step_lanes(filter, (struct bb_lanes){ 8, 6 }, digest,
-				  step);
-	return step_lanes(filter,
-			  (struct bb_lanes){ table->lanes, table->lane_shift },
-			  digest, step);
+	return bb_with_lanes(filter->tables, step_lanes, filter, digest, step);
 }
 
 size_t bb_counting_add(struct bb_filter *filter, struct bb_batch batch)

@@ -67,20 +67,18 @@ static __always_inline size_t add_to_table(struct bb_filter *filter, u32 table,
 					   struct bb_batch batch)
 {
 	struct bitbloom_table *shape = &filter->shapes[table];
-	u64 capacity = le64_to_cpu(shape->capacity) ?: U64_MAX;
-	u64 keys = le64_to_cpu(shape->count);
 	size_t done = 0;
 
 	/* Each round takes as many keys as would fit if all were new. */
-	while (done < batch.count && keys < capacity) {
-		size_t round = min_t(u64, batch.count - done, capacity - keys);
+	while (done < batch.count && bb_table_room(shape)) {
+		size_t round = min_t(u64, batch.count - done,
+				     bb_table_room(shape));
 
-		keys += batch.ops->add(&filter->tables[table],
-				       batch.digests + done, round,
-				       batch.found + done);
+		bb_table_count(shape, batch.ops->add(&filter->tables[table],
+						     batch.digests + done,
+						     round, batch.found + done));
 		done += round;
 	}
-	WRITE_ONCE(shape->count, cpu_to_le64(keys));
 
 	if (done < batch.count)
 		batch.ops->test(&filter->tables[table], batch.digests + done,
@@ -126,35 +124,4 @@ enum bb_need bb_filter_need(const struct bb_filter *filter, bool ahead)
 	if (filter->kind == BITBLOOM_KIND_WINDOW && bb_window_expired(filter))
 		return BB_NEED_RECYCLING;
 	return BB_NEED_NOTHING;
-}
-
-static bool is_present(const struct bb_filter *filter, u64 digest,
-		       const void *key, size_t size)
-{
-	return bb_filter_has(filter, digest) &&
-	       !bb_is_excluded(filter, digest, key, size);
-}
-
-int bb_filter_remove(struct bb_filter *filter, u64 digest, const void *key,
-		     size_t size)
-{
-	if (filter->kind != BITBLOOM_KIND_COUNTING)
-		return -EOPNOTSUPP;
-	if (!is_present(filter, digest, key, size))
-		return false;
-	bb_counting_remove(filter, digest);
-	return true;
-}
-
-int bb_filter_exclude(struct bb_filter *filter, u64 digest, const void *key,
-		      size_t size)
-{
-	bool found;
-
-	if (filter->keying.kind != BITBLOOM_KEYS_BYTES)
-		return -EOPNOTSUPP;
-	if (!filter->whitelist)
-		return size > BITBLOOM_MAX_EXCLUDED_SIZE ? -EMSGSIZE : -EAGAIN;
-	found = is_present(filter, digest, key, size);
-	return bb_whitelist_add(filter->whitelist, digest, key, size) ?: found;
 }

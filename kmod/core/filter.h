@@ -71,6 +71,15 @@ static inline bool bb_is_excluded(const struct bb_filter *filter, u64 digest,
 	return list && bb_whitelist_has(list, digest, key, size);
 }
 
+/* The whole lookup of one byte key. */
+static __always_inline bool bb_is_present(const struct bb_filter *filter,
+					  u64 digest, const void *key,
+					  size_t size)
+{
+	return bb_filter_has(filter, digest) &&
+	       !bb_is_excluded(filter, digest, key, size);
+}
+
 /* Whether an entry covers this prefix or path, which has been checked. */
 bool bb_filter_covers(const struct bb_filter *filter, const void *key,
 		      size_t size);
@@ -101,6 +110,19 @@ static __always_inline int bb_filter_covers_ipv4(const struct bb_filter *filter,
 
 /* Writes */
 
+/* How many more new keys a table takes. */
+static inline u64 bb_table_room(const struct bitbloom_table *shape)
+{
+	return (le64_to_cpu(shape->capacity) ?: U64_MAX) -
+	       le64_to_cpu(shape->count);
+}
+
+static inline void bb_table_count(struct bitbloom_table *shape, u64 new_keys)
+{
+	WRITE_ONCE(shape->count,
+		   cpu_to_le64(le64_to_cpu(shape->count) + new_keys));
+}
+
 /**
  * bb_filter_add() - test and add keys, in order
  * @filter: the filter
@@ -117,12 +139,6 @@ static __always_inline int bb_filter_covers_ipv4(const struct bb_filter *filter,
  */
 size_t bb_filter_add(struct bb_filter *filter, const struct bb_table_ops *ops,
 		     const u64 *digests, size_t count, u8 *found);
-
-/* Whether bb_filter_finish_add() has anything to do. */
-static inline bool bb_adds_need_keys(const struct bb_filter *filter)
-{
-	return filter->whitelist || filter->keying.kind != BITBLOOM_KEYS_BYTES;
-}
 
 /* For each key that went in: the part of an add that needs more than a digest. */
 void bb_filter_finish_add(struct bb_filter *filter, u64 digest, const void *key,
@@ -145,15 +161,5 @@ enum bb_need bb_filter_need(const struct bb_filter *filter, bool ahead);
  */
 void bb_filter_retire(struct bb_filter *filter);
 void bb_filter_recycle(struct bb_filter *filter);
-
-/*
- * These return whether the key was found before, or -EOPNOTSUPP for the wrong
- * kind of filter or key. Excluding may also fail as bb_whitelist_add() does, or
- * with -EAGAIN for BB_NEED_WHITELIST.
- */
-int bb_filter_remove(struct bb_filter *filter, u64 digest, const void *key,
-		     size_t size);
-int bb_filter_exclude(struct bb_filter *filter, u64 digest, const void *key,
-		      size_t size);
 
 #endif /* BB_FILTER_H */

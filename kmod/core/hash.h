@@ -118,8 +118,8 @@ static __always_inline void bb_digest_each(const u8 *keys, u32 size,
 }
 
 /* Keys of one size. Most are numbers, and a constant size halves their hash. */
-static inline void bb_digest_array(const u8 *keys, u32 size, size_t count,
-				   u32 seed, u64 *digests)
+static __always_inline void bb_digest_array(const u8 *keys, u32 size,
+					    size_t count, u32 seed, u64 *digests)
 {
 	if (size == sizeof(u64))
 		bb_digest_each(keys, sizeof(u64), count, seed, digests);

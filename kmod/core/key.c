@@ -4,7 +4,6 @@
 
 #define DIRECTORY_TAG 1
 #define FILE_TAG 2
-#define WALK_OVER (~0U)
 
 /* The first @bits of a big-endian word, which has been read little-endian. */
 static u32 keep_bits(u32 word, int bits)
@@ -119,7 +118,7 @@ static bool next_ancestor(struct bb_cover *cover, u64 *digest)
 		}
 		size = next_component(&cover->at, cover->end);
 		if (!size) {
-			cover->level = WALK_OVER;
+			cover->level = BB_WALK_OVER;
 			*digest = cover->chain + FILE_TAG;
 			return bb_test_bit(keying->levels,
 					   BB_FILE_LEVELS + depth);

@@ -53,6 +53,8 @@ u64 bb_entry_digest(const struct bb_keying *keying, const void *key, size_t size
 /* Record an entry's level, so that lookups try it. This is a write. */
 void bb_note_entry(const struct bb_keying *keying, const void *key, size_t size);
 
+#define BB_WALK_OVER (~0U)
+
 /**
  * struct bb_cover - a walk over the entries that could cover a key
  * @keying: the filter's
@@ -78,6 +80,14 @@ static inline struct bb_cover bb_cover_of(const struct bb_keying *keying,
 
 /* Get the next one's digest; false if there are no more. Not for byte keys. */
 bool bb_cover_next(struct bb_cover *cover, u64 *digest);
+
+/* That entry's length, or its depth if it is a directory; -1 for a file. */
+static inline int bb_cover_level(const struct bb_cover *cover)
+{
+	if (cover->keying->kind == BITBLOOM_KEYS_IP)
+		return cover->level - 1;
+	return cover->level == BB_WALK_OVER ? -1 : (int)cover->level;
+}
 
 static inline bool bb_is_ipv4(const u8 address[16])
 {

@@ -10,7 +10,7 @@
 static __always_inline void prefetch_digest(const struct bb_table *table,
 					    u64 digest)
 {
-	struct bb_lanes lanes = { table->lanes, table->lane_shift };
+	struct bb_lanes lanes = bb_lanes_of(table);
 	u64 state = digest ^ table->salt;
 
 	for (u32 i = 0; i < table->probes; i++)
@@ -19,8 +19,9 @@ static __always_inline void prefetch_digest(const struct bb_table *table,
 				 BITS_PER_LONG);
 }
 
-static __always_inline size_t probe_each(struct bb_table table,
-					 struct bb_lanes lanes,
+/* The table is passed by value, so that it stays in registers across the stores. */
+static __always_inline size_t probe_each(struct bb_lanes lanes,
+					 struct bb_table table,
 					 const u64 *digests, size_t count,
 					 u8 *found, enum bb_probing how)
 {
@@ -33,37 +34,26 @@ static __always_inline size_t probe_each(struct bb_table table,
 
 		while (ahead < count && ahead <= i + PREFETCH_KEYS)
 			prefetch_digest(&table, digests[ahead++]);
-		has = bb_probe_lines(&table, lanes, digests[i], how);
+		has = bb_probe_lines(lanes, &table, digests[i], how);
 		found[i] = has;
 		present += has;
 	}
 	return count - present;
 }
 
-/* The table is passed by value, so that it stays in registers across the stores. */
-static __always_inline size_t probe_batch(const struct bb_table *table,
-					  const u64 *digests, size_t count,
-					  u8 *found, enum bb_probing how)
-{
-	if (table->lanes == 8)
-		return probe_each(*table, (struct bb_lanes){ 8, 6 }, digests,
-				  count, found, how);
-	return probe_each(*table,
-			  (struct bb_lanes){ table->lanes, table->lane_shift },
-			  digests, count, found, how);
-}
-
 static void test_batch(const struct bb_table *table, const u64 *digests,
 		       size_t count, u8 *found)
 {
-	probe_batch(table, digests, count, found, BB_PROBE_ALL);
+	bb_with_lanes(table, probe_each, *table, digests, count, found,
+		      BB_PROBE_ALL);
 }
 
 static size_t add_batch(const struct bb_table *table, const u64 *digests,
 			size_t count, u8 *found)
 {
 	if (count != 1)
-		return probe_batch(table, digests, count, found, BB_PROBE_FILL);
+		return bb_with_lanes(table, probe_each, *table, digests, count,
+				     found, BB_PROBE_FILL);
 	*found = bb_table_probe(table, *digests, BB_PROBE_ADD);
 	return !*found;
 }

@@ -63,6 +63,17 @@ struct bb_lanes {
 	u32 shift;
 };
 
+static __always_inline struct bb_lanes bb_lanes_of(const struct bb_table *table)
+{
+	return (struct bb_lanes){ table->lanes, table->lane_shift };
+}
+
+/* Call an inline @function of a table's lanes, and then of the other arguments. */
+#define bb_with_lanes(table, function, ...)                                       \
+	((table)->lanes == 8 ? function((struct bb_lanes){ 8, 6 }, __VA_ARGS__) : \
+	 (table)->lanes == 4 ? function((struct bb_lanes){ 4, 7 }, __VA_ARGS__) : \
+			       function(bb_lanes_of(table), __VA_ARGS__))
+
 /**
  * enum bb_probing - what to do with a key's bits
  * @BB_PROBE_LAZY: stop at the first that is clear; a lone lookup usually misses
@@ -107,6 +118,14 @@ static __always_inline u64 bb_lane_offset(struct bb_lanes lanes,
 	       (BIT_ULL(lanes.shift) - 1);
 }
 
+/* The same, counted from the start of the table. */
+static __always_inline u64 bb_probe_bit(struct bb_lanes lanes,
+					struct bb_probe probe, u32 lane)
+{
+	return bb_line_start(lanes, probe.line) + (lane << lanes.shift) +
+	       bb_lane_offset(lanes, probe, lane);
+}
+
 static __always_inline bool bb_probe_line(unsigned long *words,
 					  struct bb_lanes lanes,
 					  struct bb_probe probe,
@@ -139,9 +158,9 @@ static __always_inline bool bb_probe_line(unsigned long *words,
 	return !missing;
 }
 
-static __always_inline bool bb_probe_lines(const struct bb_table *table,
-					   struct bb_lanes lanes, u64 digest,
-					   enum bb_probing how)
+static __always_inline bool bb_probe_lines(struct bb_lanes lanes,
+					   const struct bb_table *table,
+					   u64 digest, enum bb_probing how)
 {
 	u64 state = digest ^ table->salt;
 	u32 left = table->probes;
@@ -158,15 +177,7 @@ static __always_inline bool bb_probe_lines(const struct bb_table *table,
 static __always_inline bool bb_table_probe(const struct bb_table *table,
 					   u64 digest, enum bb_probing how)
 {
-	if (table->lanes == 8)
-		return bb_probe_lines(table, (struct bb_lanes){ 8, 6 }, digest,
-				      how);
-	if (table->lanes == 4)
-		return bb_probe_lines(table, (struct bb_lanes){ 4, 7 }, digest,
-				      how);
-	return bb_probe_lines(table,
-			      (struct bb_lanes){ table->lanes, table->lane_shift },
-			      digest, how);
+	return bb_with_lanes(table, bb_probe_lines, table, digest, how);
 }
 
 /**

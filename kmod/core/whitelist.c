@@ -118,11 +118,9 @@ static bool enforce(struct bb_whitelist *list, struct record *record,
 int bb_whitelist_add(struct bb_whitelist *list, u64 digest, const void *key,
 		     size_t size)
 {
-	struct record *record;
+	struct record *record = find(list, digest, key, size) ?:
+					append(list, digest, key, size);
 
-	if (size > BITBLOOM_MAX_EXCLUDED_SIZE)
-		return -EMSGSIZE;
-	record = find(list, digest, key, size) ?: append(list, digest, key, size);
 	if (!record)
 		return -ENOSPC;
 	enforce(list, record, true);

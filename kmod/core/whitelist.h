@@ -25,7 +25,7 @@ struct bb_whitelist {
 bool bb_whitelist_has(const struct bb_whitelist *list, u64 digest,
 		      const void *key, size_t size);
 
-/* These are writes. The first returns 0, -EMSGSIZE or -ENOSPC. */
+/* These are writes. The first takes a key that is short enough, and may give -ENOSPC. */
 int bb_whitelist_add(struct bb_whitelist *list, u64 digest, const void *key,
 		     size_t size);
 

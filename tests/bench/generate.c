@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "../../userspace/cli/text/decimal.h"
+#include "text/decimal.h"
 #include "inputs.h"
 
 static uint64_t next_random(void)

@@ -70,7 +70,7 @@ static void use_filter(struct bitbloom *filter, const struct bitbloom_shape *sha
 		char path[] = { '/', 'a', '/', 'a' + n };
 		struct bitbloom_key key = { path, sizeof(path) };
 
-		if (shape->keys_are == BITBLOOM_KEYS_IP)
+		if (shape->key_kind == BITBLOOM_KEYS_IP)
 			key = (struct bitbloom_key){ &prefix, sizeof(prefix) };
 		if (n % 2)
 			bitbloom_bloom_exclude_keys(filter, &key, 1, NULL, NULL);

@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../userspace/cli/integers.h"
-#include "../../userspace/cli/ranges.h"
-#include "../../userspace/disk/trace.h"
+#include "text/integers.h"
+#include "text/ranges.h"
+#include "disk/trace.h"
 #include "require.h"
 
 static void try_ranges(struct input *input, uint8_t options)

@@ -162,4 +162,17 @@ TEST(arrays_of_one_size)
 			sizes[i]);
 }
 
+TEST(a_table_too_large_for_any_cache)
+{
+	static struct outcome expected, seen;
+	struct bitbloom_bloom_spec spec = { .capacity = 20000000 };
+	struct bitbloom_key array = { fenced(KEYS * 8), 0 };
+
+	run(spec, &array, 8, &seen);
+	ASSERT_EQ(0, bitbloom_use_simd("scalar"));
+	run(spec, &array, 8, &expected);
+	EXPECT_TRUE(save_alike(expected.filter, seen.filter));
+	EXPECT_EQ(0, memcmp(expected.found, seen.found, KEYS));
+}
+
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kfuncs from XDP and tc programs; or, without module BTF, the reason. */
 #include <bitbloom.h>
+#include <sys/ioctl.h>
 
 #include "kfuncs.h"
 #include "harness.h"
@@ -39,6 +40,9 @@ static void check_bytes(struct __test_metadata *_metadata,
 	EXPECT_EQ(ALL(-ENOSPC),
 		  run_job(object, program,
 			  (struct job){ JOB_KEYS, writer, ADD_KEY }));
+	EXPECT_EQ(ALL(-EMEDIUMTYPE),
+		  run_job(object, program,
+			  (struct job){ 0, writer, ADD_ADDRESS }));
 	EXPECT_EQ(1, bitbloom_bloom_test(filter, &key, 8));
 	EXPECT_EQ(-EBUSY, bitbloom_destroy("seen"));
 	close(hold);
@@ -107,6 +111,35 @@ static void check_upkeep(struct __test_metadata *_metadata,
 	EXPECT_EQ(0, bitbloom_destroy("seen"));
 }
 
+static void check_holds(struct __test_metadata *_metadata)
+{
+	struct {
+		struct bitbloom_ioc_hold call;
+		uint32_t unknown;
+	} longer = { { sizeof(longer), 0, "seen" }, 1 };
+	struct bitbloom *bitmap;
+	uint32_t first, second;
+	int holds[2];
+
+	ASSERT_EQ(0, bitbloom_bitmap_create("seen", 9, 0, &bitmap));
+	holds[0] = bitbloom_bpf_hold("seen", 0, &first);
+	holds[1] = bitbloom_bpf_hold("seen", 0, &second);
+	EXPECT_NE(first, second);
+	EXPECT_EQ(E2BIG, ioctl(holds[0], BITBLOOM_IOC_BPF_HOLD, &longer) < 0 ?
+				 errno :
+				 0);
+	longer.unknown = 0;
+	EXPECT_EQ(EISCONN, ioctl(holds[0], BITBLOOM_IOC_BPF_HOLD, &longer) < 0 ?
+				   errno :
+				   0);
+	EXPECT_EQ(0, close(holds[0]) | close(holds[1]) | bitbloom_close(bitmap));
+	EXPECT_EQ(0, bitbloom_destroy("seen"));
+
+	ASSERT_EQ(0, seteuid(1001));
+	EXPECT_EQ(-EACCES, bitbloom_bpf_hold("seen", 0, &first));
+	ASSERT_EQ(0, seteuid(0));
+}
+
 TEST(kfuncs_work_or_say_why_not)
 {
 	struct utsname kernel;
@@ -122,6 +155,7 @@ TEST(kfuncs_work_or_say_why_not)
 	}
 	ASSERT_EQ(0, system("modprobe bitbloom_bpf"));
 	EXPECT_EQ(-ENOENT, bitbloom_bpf_hold("seen", 0, &id));
+	check_holds(_metadata);
 	object = bpf_object__open("build/tests/net/kfuncs.bpf.o");
 	ASSERT_EQ(0, bpf_object__load(object));
 	check_bytes(_metadata, object, "in_xdp");

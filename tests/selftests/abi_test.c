@@ -151,6 +151,7 @@ TEST(malformed_headers)
 	EXPECT_REFUSED(filter_of(9, 0), more_allocated, htole32(1), "tables");
 	EXPECT_REFUSED(filter_of(9, 0), whitelist_after, htole32(2), "whitelist");
 	EXPECT_REFUSED(filter_of(9, 0), levels[0][0], 1, "levels");
+	EXPECT_REFUSED(bitmap_of(9), keys, htole32(BITBLOOM_KEYS_IPV4), "2^32");
 }
 
 TEST(malformed_images)
@@ -166,6 +167,40 @@ TEST(malformed_images)
 	EXPECT_TRUE(refused(&image.header, sizeof(image.header) + 64,
 			    "past the end"));
 	EXPECT_EQ(-EFAULT, load("", memcpy(fenced(200), &image, 200), 256, 0));
+}
+
+TEST(malformed_segments)
+{
+	struct {
+		struct bitbloom_header header;
+		struct bitbloom_table more[2];
+	} window = { filter_of(9, 0) };
+	struct {
+		struct bitbloom_header header;
+		uint8_t bits[64];
+		uint32_t records;
+	} listed = { filter_of(1, 0),
+		     .records = htole32(BITBLOOM_MAX_EXCLUDED + 1) };
+
+	window.header.kind = htole32(BITBLOOM_KIND_WINDOW);
+	window.header.window_ns = htole64(BITBLOOM_MIN_WINDOW_NS);
+	window.header.more_tables = htole32(2);
+	window.header.more_allocated = htole32(2);
+	window.more[0] = window.header.table;
+	window.more[1] = filter_of(8, 0).table;
+	EXPECT_TRUE(refused(&window.header, sizeof(window), "one shape"));
+
+	listed.header.whitelist_after = htole32(1);
+	EXPECT_TRUE(refused(&listed.header, sizeof(listed), "whitelist's counts"));
+}
+
+TEST(reserved_fields)
+{
+	struct bitbloom_ioc_info info = { .reserved = 1 };
+	int fd = create("", filter_of(9, 0));
+
+	EXPECT_EQ(-EINVAL, CALL(fd, INFO, &info));
+	EXPECT_TRUE(reason_has(fd, "reserved"));
 }
 
 TEST(malformed_names)

@@ -158,4 +158,25 @@ TEST(an_endless_batch_can_be_killed)
 	EXPECT_TRUE(WIFSIGNALED(status));
 }
 
+TEST(an_excluded_key_is_absent_until_it_is_added)
+{
+	uint8_t found[2];
+	struct bitbloom_ioc_keys keys = { .count = 2,
+					  .keys = POINTER("ab"),
+					  .key_size = 1,
+					  .results = POINTER(found) };
+	int fd = create("", filter_of(9, 0));
+
+	ASSERT_EQ(0, CALL(fd, ADD_KEYS, &keys));
+	keys.count = 1;
+	ASSERT_EQ(0, CALL(fd, EXCLUDE_KEYS, &keys));
+	keys.count = 2;
+	ASSERT_EQ(0, CALL(fd, TEST_KEYS, &keys));
+	EXPECT_EQ(0, memcmp(found, "\0\1", 2));
+	ASSERT_EQ(0, CALL(fd, ADD_KEYS, &keys));
+	EXPECT_EQ(0, memcmp(found, "\0\1", 2));
+	ASSERT_EQ(0, CALL(fd, TEST_KEYS, &keys));
+	EXPECT_EQ(0, memcmp(found, "\1\1", 2));
+}
+
 TEST_HARNESS_MAIN

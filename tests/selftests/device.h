@@ -84,6 +84,19 @@ static inline int create(const char *name, struct bitbloom_header header)
 	return load(name, &header, sizeof(header), 0);
 }
 
+/* A bitmap with every even block set. */
+static inline int load_stripes(const char *name, uint64_t bits)
+{
+	struct bitbloom_header *image = malloc(sizeof(*image) + bits / 8);
+	int fd;
+
+	*image = bitmap_of(bits);
+	memset(image + 1, 0x55, bits / 8);
+	fd = load(name, image, sizeof(*image) + bits / 8, 0);
+	free(image);
+	return fd;
+}
+
 static inline int open_name(struct bitbloom_name name)
 {
 	struct bitbloom_ioc_name argument = { sizeof(argument), 0, name };

@@ -75,45 +75,140 @@ static int test_prefixes(void)
 	return err;
 }
 
+/* These calls end by themselves, so each is made again and again. */
+static int repeat(int fd, unsigned long command, void *argument, int result)
+{
+	int err;
+
+	do
+		err = call(fd, command, argument);
+	while (err == result);
+	return err;
+}
+
+static int used_up_to(uint64_t end)
+{
+	struct bitbloom_range range = { 0, end };
+	struct bitbloom_ioc_ranges set = { .count = 1, .ranges = POINTER(&range) };
+	int fd = create("", bitmap_of(BITS));
+
+	return CALL(fd, SET_RANGES, &set) ?: fd;
+}
+
+static int count_again(void)
+{
+	struct bitbloom_ioc_count count = { sizeof(count) };
+
+	return repeat(used_up_to(1), BITBLOOM_IOC_COUNT, &count, 0);
+}
+
+static int list_again(uint32_t flags)
+{
+	struct bitbloom_range run;
+	struct bitbloom_ioc_runs runs = { sizeof(runs), flags, 0, 1,
+					  POINTER(&run) };
+
+	return repeat(used_up_to(BITS), BITBLOOM_IOC_RUNS, &runs, 0);
+}
+
+static int seek_a_run(void)
+{
+	return list_again(BITBLOOM_RUNS_FREE);
+}
+
+static int seek_a_runs_end(void)
+{
+	return list_again(0);
+}
+
+static int free_too_much(void)
+{
+	struct bitbloom_range all = { 0, BITS };
+	struct bitbloom_ioc_free release = { sizeof(release), 0, 1,
+					     POINTER(&all) };
+
+	return repeat(used_up_to(BITS - 1), BITBLOOM_IOC_FREE, &release,
+		      -EALREADY);
+}
+
+static int build_summaries(void)
+{
+	struct bitbloom_ioc_alloc alloc = { .request.count = 2 };
+	int fd, err;
+
+	do {
+		fd = load_stripes("", BITS);
+		err = CALL(fd, ALLOC, &alloc);
+	} while (err == -ENOSPC && !close(fd));
+	return err;
+}
+
+/* The summary knows only of lengths, so it sends the walk into every leaf. */
+static int seek_alignment(void)
+{
+	static struct bitbloom_range holes[BITS / 8192];
+	struct bitbloom_ioc_ranges clear = { .count = ARRAY_SIZE(holes),
+					     .ranges = POINTER(holes) };
+	struct bitbloom_ioc_alloc alloc = { sizeof(alloc),
+					    .request = { 1, .align = 2 } };
+	int fd = used_up_to(BITS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(holes); i++)
+		holes[i] = (struct bitbloom_range){ 8192 * i + 4001, 1 };
+	return CALL(fd, CLEAR_RANGES, &clear) ?:
+		       repeat(fd, BITBLOOM_IOC_ALLOC, &alloc, -ENOSPC);
+}
+
+FIXTURE(work){};
+
+FIXTURE_VARIANT(work)
+{
+	int (*run)(void);
+};
+
+#define WORK(function)                      \
+	FIXTURE_VARIANT_ADD(work, function) \
+	{                                   \
+		function                    \
+	}
+
+WORK(repeat_bits);
+WORK(repeat_ranges);
+WORK(add_long_keys);
+WORK(test_prefixes);
+WORK(count_again);
+WORK(seek_a_run);
+WORK(seek_a_runs_end);
+WORK(free_too_much);
+WORK(build_summaries);
+WORK(seek_alignment);
+
 /* On one CPU, so that this process runs only if the call gives way. */
-static void interrupt(struct __test_metadata *_metadata, int (*work)(void))
+FIXTURE_SETUP(work)
 {
 	cpu_set_t one = {};
-	double start;
-	int status;
-	pid_t child;
 
 	CPU_SET(0, &one);
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
-	child = fork();
+}
+
+FIXTURE_TEARDOWN(work)
+{
+}
+
+TEST_F(work, ends_when_killed)
+{
+	double start = now();
+	pid_t child = fork();
+	int status;
+
 	if (!child)
-		_exit(-work());
-	start = now();
+		_exit(-variant->run());
 	sleep(1);
 	kill(child, SIGKILL);
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(SIGKILL, status);
 	EXPECT_LT(now() - start, 8.0);
-}
-
-TEST(a_batch_of_bits)
-{
-	interrupt(_metadata, repeat_bits);
-}
-
-TEST(a_batch_of_ranges)
-{
-	interrupt(_metadata, repeat_ranges);
-}
-
-TEST(a_batch_of_long_keys)
-{
-	interrupt(_metadata, add_long_keys);
-}
-
-TEST(a_batch_of_dear_lookups)
-{
-	interrupt(_metadata, test_prefixes);
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The module, for this machine's kernel and for the VM's.
 
-KMOD_SOURCES := $(shell find kmod -type f -not -path 'kmod/samples/*')
+KMOD_SOURCES := $(shell find kmod -name Kbuild -o -name '*.[ch]' | grep -v ^kmod/samples/)
 
 # Kbuild writes beside the sources, so it gets a folder of links to them.
 # $1 is the kernel's headers, $2 the sources, $3 that folder, $4 more arguments.
@@ -14,7 +14,7 @@ endef
 vm_kbuild = $(call kbuild,build/kernels/$1/headers,$2,$3,$4 \
 	$(if $(filter 6.1,$1),CONFIG_DEBUG_INFO_BTF_MODULES=))
 
-.PHONY: module $(KERNELS:%=vm-%)
+.PHONY: module always
 
 module:
 	$(call kbuild,$(KDIR),kmod,build/kmod)
@@ -22,14 +22,19 @@ module:
 build/kernels/%/ready:
 	scripts/unpack-kernel $* $(@D)
 
+# The script leaves it alone unless the machine has a new kernel.
+build/kernels/host/ready: always
+	scripts/adopt-kernel host $(@D)
+
 build/vm/%/kmod/bitbloom.ko: $(KMOD_SOURCES) build/kernels/%/ready
 	+$(call vm_kbuild,$*,kmod,$(@D))
 	touch $@
 
 # In the guest's module folder, for modprobe. A link, so that a rebuild inside
 # the VM is picked up; depmod runs again only when a module is added.
-build/vm/%/installed: kmod/Kbuild build/kernels/%/ready | build/vm/%/kmod/bitbloom.ko
-	ln -sfnr $(@D)/kmod build/kernels/$*/modules/extra
+build/vm/%/installed: kmod/Kbuild tests/vm/build.mk build/kernels/%/ready | build/vm/%/kmod/bitbloom.ko
+	rm -rf build/kernels/$*/modules/extra && mkdir build/kernels/$*/modules/extra
+	ln -sr $(@D)/kmod build/kernels/$*/modules/extra/bitbloom
 	PATH=$$PATH:/usr/sbin:/sbin depmod -b build/kernels/$*/root $$(cat build/kernels/$*/release)
 	touch $@
 
@@ -37,12 +42,12 @@ build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/ker
 	mkdir -p $(@D)
 	$< build/kernels/$* $@
 
-$(KERNELS:%=vm-%): vm-%: build/bin/bitbloom $(XTABLES) \
-	 $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)
+vm-%: build/bin/bitbloom $(XTABLES) $(addprefix build/vm/%/,kmod/bitbloom.ko installed initramfs)
+	@:
 
 # Kernels that are built from source, with kmod/ in their tree.
 BUILT_KERNELS := debug builtin kcsan
-.PHONY: $(BUILT_KERNELS:%=vm-%) vm-newest
+.PHONY: $(BUILT_KERNELS:%=vm-%)
 
 $(BUILT_KERNELS:%=build/kernels/%/ready): build/kernels/%/ready: $(KMOD_SOURCES) Kconfig \
 		scripts/build-kernel $(wildcard tests/vm/config/*) | build/kernels/source/ready
@@ -63,4 +68,3 @@ build/kernels/newest/ready:
 build/vm/newest/kmod/bitbloom.ko: $(KMOD_SOURCES) build/kernels/newest/ready
 	scripts/unpack-newest build/kernels/newest --build kmod $(@D)
 
-vm-newest: build/bin/bitbloom $(XTABLES) $(addprefix build/vm/newest/,kmod/bitbloom.ko installed initramfs)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "number.h"
+#include "text/number.h"
 #include "verbs.h"
 
 int run_bitmap_create(const struct command *command)
@@ -78,7 +78,7 @@ int run_bitmap_alloc(const struct command *command)
 	if (given(command, JSON))
 		print_json(json_range(&extent));
 	else
-		list_range(&(struct listing){ .addresses = shape.keys_are },
+		list_range(&(struct listing){ .addresses = shape.key_kind },
 			   &extent);
 	if (fflush(stdout) || ferror(stdout))
 		check(bitbloom_bitmap_free(bitmap, &extent, 1));

@@ -2,9 +2,9 @@
 /* The bitmap verbs that take or print lists of blocks, perhaps in other units. */
 #include <stdio.h>
 
-#include "number.h"
-#include "ranges.h"
-#include "units.h"
+#include "text/number.h"
+#include "text/ranges.h"
+#include "text/units.h"
 #include "verbs.h"
 
 #define BATCH 4096
@@ -43,7 +43,7 @@ static struct job open_job(const struct command *command, unsigned int flags)
 	job.bitmap = open_typed(command->arguments[0], flags,
 				BITBLOOM_TYPE_BITMAP, &shape);
 	job.blocks = shape.bits;
-	job.list.addresses = shape.keys_are;
+	job.list.addresses = shape.key_kind;
 	if (given(command, UNIT)) {
 		job.unit = parse_power_of_two("--unit", command->value[OPT_UNIT]);
 		job.block = shape.block_size;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "bloom.h"
-#include "entries.h"
+#include "text/entries.h"
 
 /* Count the keys whose result is @wanted, and perhaps print them. */
 static void select_keys(const struct input *input, const uint8_t *found,
@@ -24,7 +24,7 @@ static void select_keys(const struct input *input, const uint8_t *found,
 	list_keys(listing, input->rows, found, count, wanted);
 }
 
-static struct input *open_keys(const struct command *command)
+struct input *open_keys(const struct command *command)
 {
 	struct layout layout = parse_layout(command);
 
@@ -36,10 +36,10 @@ static struct entries entries_for(struct bitbloom *filter)
 	struct bitbloom_shape shape;
 
 	check(bitbloom_shape(filter, &shape));
-	return (struct entries){ .kind = shape.keys_are };
+	return (struct entries){ .kind = shape.key_kind };
 }
 
-static void blame(struct input *input, size_t item, int err, const char *remedy)
+void blame(struct input *input, size_t item, int err, const char *remedy)
 {
 	if (err == -EILSEQ)
 		input_reject(input, item, bitbloom_last_error(), "");
@@ -179,7 +179,7 @@ static int change_keys(const struct command *command, bool remove)
 	struct bitbloom *filter = open_typed(command->arguments[0],
 					     BITBLOOM_WRITE,
 					     BITBLOOM_TYPE_BLOOM, &shape);
-	struct entries entries = { .kind = shape.keys_are };
+	struct entries entries = { .kind = shape.key_kind };
 	uint64_t total = 0, absent = 0;
 	struct json_object *report;
 	struct input *input;

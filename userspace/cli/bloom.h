@@ -17,6 +17,12 @@ struct tally {
 	bool print, refuse_prefixes;
 };
 
+/* The command's arguments after the object, or standard input. */
+struct input *open_keys(const struct command *command);
+
+/* Make the library's failure at this @item the input's error. */
+void blame(struct input *input, size_t item, int err, const char *remedy);
+
 /* Add every key. One that is refused becomes the input's error. */
 void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally);
 

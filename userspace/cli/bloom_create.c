@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "bloom.h"
-#include "entries.h"
-#include "number.h"
+#include "text/entries.h"
+#include "text/number.h"
 
 #define TEXTBOOK (OPTION(BITS) | OPTION(HASHES))
 #define SIZED (OPTION(CAPACITY) | OPTION(ERROR_RATE))
@@ -99,11 +99,12 @@ static void end_source(struct input *input)
 /* Keys from a pipe wait here while they are counted. It has no name to leave. */
 static FILE *open_spool(void)
 {
+	const char *folder = getenv("TMPDIR");
 	char path[PATH_MAX];
 	FILE *spool;
 
 	snprintf(path, sizeof(path), "%s/bitbloom-XXXXXX",
-		 getenv("TMPDIR") ?: "/tmp");
+		 folder && *folder ? folder : P_tmpdir);
 	spool = fdopen(mkstemp(path), "w+");
 	if (!spool || unlink(path))
 		die("cannot keep the keys in %s while counting them; set TMPDIR, or give --capacity",

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../disk/trace.h"
-#include "number.h"
+#include "disk/trace.h"
+#include "text/number.h"
 #include "verbs.h"
 
 #define DEFAULT_BLOCKS "256Ki"

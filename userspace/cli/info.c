@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../disk/disk.h"
-#include "escape.h"
+#include "disk/disk.h"
+#include "text/escape.h"
 #include "verbs.h"
 
 static const char *type_name(const struct bitbloom_shape *shape)
@@ -111,10 +111,10 @@ int run_info(const struct command *command)
 
 	check(bitbloom_info(object, &info));
 	report = describe_shape(command->arguments[0], &info.shape);
-	if (info.shape.type == BITBLOOM_TYPE_BLOOM || info.shape.keys_are)
+	if (info.shape.type == BITBLOOM_TYPE_BLOOM || info.shape.key_kind)
 		json_object_object_add(report, "key_kind",
 				       json_object_new_string(
-					       key_kinds[info.shape.keys_are]));
+					       key_kinds[info.shape.key_kind]));
 	json_add_number(report, "bits_set", info.bits_set);
 	if (info.shape.type == BITBLOOM_TYPE_BLOOM) {
 		describe_filter(report, &info);

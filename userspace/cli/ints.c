@@ -4,10 +4,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "integers.h"
-#include "number.h"
-#include "progress.h"
-#include "sources.h"
+#include "text/integers.h"
+#include "text/number.h"
+#include "text/progress.h"
+#include "text/sources.h"
 #include "text/decimal.h"
 #include "text/relay.h"
 #include "verbs.h"

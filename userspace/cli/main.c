@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The table of verbs, which drives both dispatch and help. */
 #include <argp.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -13,6 +14,8 @@
 #define RANGES_HELP \
 	"A RANGE is 7, 10-19 (inclusive) or 10+10; commas join several. With none, they are read from standard input."
 #define KEYS_HELP "With no KEY, each line of standard input is one."
+#define DRAWING_HELP \
+	" An object of up to 4096 bits is drawn whole: # is set, and ^ marks what was read."
 #define SELECTING (OPTION(INVERT) | OPTION(COUNT))
 #define KEY_INPUT (COLUMNS | OPTION(ZERO))
 #define INTS_OPTIONS (COLUMNS | OPTION(BINARY) | OPTION(MEMORY) | OPTION(COUNT))
@@ -65,6 +68,8 @@ static const struct verb verbs[] = {
 	  "Take a free extent, and print it\vfirst, the default, is the lowest that fits, next goes on from the previous allocation, best is the smallest run that fits, and worst the largest." },
 	{ "bitmap free", run_bitmap_free, "OBJ RANGE...", 1, MANY, 0,
 	  "Give extents back\vIf any block is free already, none is freed. " RANGES_HELP },
+	{ "bitmap explain", run_explain, "OBJ [RANGE...]", 1, MANY, 0,
+	  "Show where a block's bit is\v" RANGES_HELP DRAWING_HELP },
 
 	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
 	  OPTION(CAPACITY) | OPTION(FROM) | OPTION(ERROR_RATE) | OPTION(SEED) | OPTION(LIKE) |
@@ -79,6 +84,8 @@ static const struct verb verbs[] = {
 	  "Undo an add, in a --counting filter\v" KEYS_HELP " Remove only keys that were added. Those that are absent are reported, and make the exit status 1." },
 	{ "bloom exclude", run_bloom_exclude, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
 	  "Make known false positives absent\v" KEYS_HELP " Adding a key makes it present again." },
+	{ "bloom explain", run_explain, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
+	  "Show a lookup's hash, bits and verdict\v" KEYS_HELP DRAWING_HELP },
 
 	{ "disk import", run_disk_import, "OBJ IMAGE", 2, 2, OPTION(OFFSET) | OPTION(FORCE),
 	  "Read an ext2, ext3 or ext4 block bitmap\vIMAGE is a file or a device, and is only read. Bit N of OBJ is set if block N is in use." },
@@ -216,7 +223,7 @@ static int run(int argc, char **argv)
 static void occupy_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 &&
+		if (fcntl(fd, F_GETFD) < 0 && errno == EBADF &&
 		    open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
 			exit(EXIT_ERROR);
 }

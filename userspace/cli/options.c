@@ -2,7 +2,7 @@
 #include <argp.h>
 
 #include "options.h"
-#include "output.h"
+#include "text/output.h"
 
 /* argp takes a key that is not a letter for an option with no short form. */
 #define LONG_ONLY 256

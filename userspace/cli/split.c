@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* split. */
-#include "number.h"
-#include "sources.h"
+#include "text/number.h"
+#include "text/sources.h"
 #include "verbs.h"
 
 /* Some parts without the rest would pass for the whole input. */

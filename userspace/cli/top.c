@@ -2,9 +2,9 @@
 /* top. */
 #include <unistd.h>
 
-#include "number.h"
-#include "progress.h"
-#include "sources.h"
+#include "text/number.h"
+#include "text/progress.h"
+#include "text/sources.h"
 #include "verbs.h"
 
 #define DEFAULT_LIMIT 10

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "../disk/trace.h"
-#include "number.h"
+#include "disk/trace.h"
+#include "text/number.h"
 #include "verbs.h"
 
 const char *const key_kinds[4] = { "bytes", "ip", "path", "ipv4" };

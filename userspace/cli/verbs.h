@@ -3,9 +3,9 @@
 #ifndef VERBS_H
 #define VERBS_H
 
-#include "input.h"
+#include "text/input.h"
 #include "options.h"
-#include "output.h"
+#include "text/output.h"
 
 int run_list(const struct command *command);
 int run_info(const struct command *command);
@@ -43,6 +43,7 @@ int run_bloom_add(const struct command *command);
 int run_bloom_test(const struct command *command);
 int run_bloom_remove(const struct command *command);
 int run_bloom_exclude(const struct command *command);
+int run_explain(const struct command *command);
 
 int run_ints_union(const struct command *command);
 int run_ints_intersect(const struct command *command);

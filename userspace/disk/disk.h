@@ -6,8 +6,8 @@
 #include <bitbloom.h>
 #include <stdbool.h>
 
-#include "../cli/input.h"
-#include "../cli/output.h"
+#include "text/input.h"
+#include "text/output.h"
 
 /* Text that lasts to the end of the expression, so that calls can nest. */
 struct label {

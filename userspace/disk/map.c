@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "../cli/escape.h"
+#include "text/escape.h"
 #include "disk.h"
 #include "svg.h"
 

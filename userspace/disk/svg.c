@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "../cli/escape.h"
+#include "text/escape.h"
 #include "disk.h"
 #include "svg.h"
 

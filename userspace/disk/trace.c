@@ -3,7 +3,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "../cli/number.h"
+#include "text/number.h"
 #include "trace.h"
 
 #define MOST_FIELDS 3

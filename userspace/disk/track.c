@@ -7,7 +7,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "../cli/units.h"
+#include "text/units.h"
 #include "disk.h"
 
 #define SECTOR_SIZE 512

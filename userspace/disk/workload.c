@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../cli/number.h"
+#include "text/number.h"
 #include "trace.h"
 
 /* Below the target, this share of operations allocate, so filling ages too. */

@@ -114,7 +114,7 @@ int bitbloom_list(unsigned int flags,
 /**
  * struct bitbloom_shape - what is known of an object without reading its bits
  * @type: bitmap or Bloom filter
- * @keys_are: what its keys mean
+ * @key_kind: what its keys mean
  * @kind: of filter
  * @window_ns: of a window filter
  * @tables: that lookups read
@@ -134,7 +134,7 @@ int bitbloom_list(unsigned int flags,
  */
 struct bitbloom_shape {
 	enum bitbloom_type type;
-	enum bitbloom_keys keys_are;
+	enum bitbloom_keys key_kind;
 	enum bitbloom_kind kind;
 	uint64_t window_ns;
 	uint32_t tables;
@@ -169,6 +169,14 @@ struct bitbloom_info {
 int bitbloom_shape(struct bitbloom *object, struct bitbloom_shape *shape);
 int bitbloom_info(struct bitbloom *object, struct bitbloom_info *info);
 
+/*
+ * Copy the first @size bytes of a table, or as many as it has, and give its length
+ * in *@bits. Bit N is bit N % 8 of byte N / 8. Tables are numbered from 0, a bitmap
+ * has one, and past the last comes -ERANGE.
+ */
+int bitbloom_peek(struct bitbloom *object, uint32_t table, void *bytes,
+		  size_t size, uint64_t *bits);
+
 enum bitbloom_operator {
 	BITBLOOM_UNION,
 	BITBLOOM_INTERSECT,
@@ -178,8 +186,7 @@ enum bitbloom_operator {
 
 /*
  * Combine objects, left to right, into a new one in private memory. Fails with
- * -EMEDIUMTYPE if they differ in type, size, block size or seed,
- * with -ENOTSUP for
+ * -EMEDIUMTYPE if they differ in type, size, block size or seed, with -ENOTSUP for
  * subtraction or xor of filters, and with -EOVERFLOW for a union past capacity.
  * Filters that grow or expire, and intersections with prefixes or directories,
  * are -EDOM. Whitelists are dropped, and the call returns how many keys they had.
@@ -355,6 +362,40 @@ int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,
 int bitbloom_bloom_add_array(struct bitbloom *filter, const void *keys,
 			     size_t key_size, size_t count, uint8_t *found,
 			     size_t *done);
+
+/**
+ * struct bitbloom_probe - a bit that a lookup reads
+ * @digest: the hash that chose it. For a byte key, the low half is jhash().
+ * @level: of the entry that would have that hash: a prefix's length, or a
+ *	directory's depth; -1 for a file or a byte key
+ * @table: that it is in
+ * @bit: its number there
+ * @set: its value
+ */
+struct bitbloom_probe {
+	uint64_t digest;
+	int level;
+	uint32_t table;
+	uint64_t bit;
+	int set;
+};
+
+/**
+ * struct bitbloom_explanation - a lookup that does not stop at a clear bit
+ * @found: what bitbloom_bloom_test() returns
+ * @excluded: the key is in the whitelist
+ * @count: of @probes
+ * @probes: by digest, and then by table; to free()
+ */
+struct bitbloom_explanation {
+	int found;
+	int excluded;
+	size_t count;
+	struct bitbloom_probe *probes;
+};
+
+int bitbloom_bloom_explain(struct bitbloom *filter, const void *key, size_t size,
+			   struct bitbloom_explanation *explanation);
 
 /* Addresses and BPF */
 

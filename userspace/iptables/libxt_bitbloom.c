@@ -57,11 +57,11 @@ static void check(struct xt_fcheck_call *call, bool ipv6)
 	    bitbloom_shape(object, &shape))
 		refuse("%s", bitbloom_last_error());
 	bitbloom_close(object);
-	if (shape.keys_are == BITBLOOM_KEYS_IPV4 && ipv6)
+	if (shape.key_kind == BITBLOOM_KEYS_IPV4 && ipv6)
 		refuse("%s holds only IPv4 addresses; for IPv6, use 'bloom create --keys ip'",
 		       info->name);
-	if (shape.keys_are != BITBLOOM_KEYS_IP &&
-	    shape.keys_are != BITBLOOM_KEYS_IPV4)
+	if (shape.key_kind != BITBLOOM_KEYS_IP &&
+	    shape.key_kind != BITBLOOM_KEYS_IPV4)
 		refuse("%s does not hold addresses; use 'bloom create --keys ip' or 'bitmap create --keys ipv4'",
 		       info->name);
 }

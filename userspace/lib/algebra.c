@@ -59,7 +59,7 @@ static int check_alike(const struct fold *fold, const struct bb_image *input)
 		return bb_fail(EMEDIUMTYPE,
 			       "only one of %s and %s has counters, so removing a key from the result could lose others",
 			       fold->first, fold->label);
-	if (a.keys_are != b.keys_are)
+	if (a.key_kind != b.key_kind)
 		return bb_fail(EMEDIUMTYPE,
 			       "%s and %s differ in their kind of key",
 			       fold->first, fold->label);
@@ -245,7 +245,7 @@ static int count_union(const struct fold *fold, u64 *count)
 				 3 * bb_estimate_deviation(&shape,
 							   shape.capacity) ||
 		 bb_table_rate(&fold->result.filter, 0) *
-				 bb_most_digests(shape.keys_are) >
+				 bb_most_digests(shape.key_kind) >
 			 shape.error_rate)
 		return over_capacity(keys, shape.capacity);
 	return 0;

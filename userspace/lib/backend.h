@@ -112,8 +112,8 @@ int bb_create(const char *where, const struct bitbloom_header *header,
 int bb_local_adopt(struct bb_image *image, struct bb_file *file,
 		   const char *label, bool writable, struct bitbloom **object);
 
-/* A file to read. Only a small one is loaded at once. */
-int bb_local_open(const char *path, struct bitbloom **object);
+/* A file to read. Unless it is small or wanted @whole, it is loaded as needed. */
+int bb_local_open(const char *path, bool whole, struct bitbloom **object);
 
 /* Takes over @fd, which is bound to an object, even if it fails. */
 int bb_kernel_adopt(int fd, const char *label, bool writable,

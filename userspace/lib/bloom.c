@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The calls on Bloom filters. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -67,9 +68,9 @@ static void explain_full(const char *label, enum bb_key_action action,
 static int explain(struct bitbloom *filter, enum bb_key_action action,
 		   const struct bb_keys *batch, int err)
 {
-	struct bitbloom_key key = batch->done < batch->count ?
-					  bb_key_at(batch, batch->done) :
-					  (struct bitbloom_key){};
+	struct bb_key key = batch->done < batch->count ?
+				    bb_key_at(batch, batch->done) :
+				    (struct bb_key){};
 	struct bitbloom_shape shape;
 
 	if (err == -EMSGSIZE)
@@ -83,7 +84,7 @@ static int explain(struct bitbloom *filter, enum bb_key_action action,
 			   filter->label);
 	else if (err == -EILSEQ && !bitbloom_shape(filter, &shape))
 		bb_explain("%s",
-			   bb_key_check(shape.keys_are, key.data, key.size, true) ?:
+			   bb_key_check(shape.key_kind, key.data, key.size, true) ?:
 				   "the filter changed its kind of key");
 	else if (err == -ENOSPC && !bitbloom_shape(filter, &shape))
 		explain_full(filter->label, action, &shape);
@@ -117,44 +118,45 @@ static __always_inline int run_batch(struct bitbloom *filter,
 	return err ? explain(filter, action, &batch, err) : 0;
 }
 
+static_assert(sizeof(struct bitbloom_key) == sizeof(struct bb_key) &&
+		      offsetof(struct bitbloom_key, size) ==
+			      offsetof(struct bb_key, size),
+	      "a caller's list is used in place");
+
+static struct bb_keys list_of(const struct bitbloom_key *keys, size_t count,
+			      u8 *found)
+{
+	return (struct bb_keys){ .list = (const struct bb_key *)keys,
+				 .count = count,
+				 .found = found };
+}
+
 int bitbloom_bloom_test_keys(struct bitbloom *filter,
 			     const struct bitbloom_key *keys, size_t count,
 			     uint8_t *found, size_t *done)
 {
-	return run_batch(filter, BB_LOOK_UP,
-			 (struct bb_keys){ .list = keys,
-					   .count = count,
-					   .found = found },
-			 done);
+	return run_batch(filter, BB_LOOK_UP, list_of(keys, count, found), done);
 }
 
 int bitbloom_bloom_add_keys(struct bitbloom *filter,
 			    const struct bitbloom_key *keys, size_t count,
 			    uint8_t *found, size_t *done)
 {
-	return run_batch(filter, BB_ADD,
-			 (struct bb_keys){ .list = keys,
-					   .count = count,
-					   .found = found },
-			 done);
+	return run_batch(filter, BB_ADD, list_of(keys, count, found), done);
 }
 
 int bitbloom_bloom_remove_keys(struct bitbloom *filter,
 			       const struct bitbloom_key *keys, size_t count,
 			       uint8_t *found, size_t *done)
 {
-	return run_batch(filter, BB_REMOVE,
-			 (struct bb_keys){ keys, NULL, 0, count, found, 0 },
-			 done);
+	return run_batch(filter, BB_REMOVE, list_of(keys, count, found), done);
 }
 
 int bitbloom_bloom_exclude_keys(struct bitbloom *filter,
 				const struct bitbloom_key *keys, size_t count,
 				uint8_t *found, size_t *done)
 {
-	return run_batch(filter, BB_EXCLUDE,
-			 (struct bb_keys){ keys, NULL, 0, count, found, 0 },
-			 done);
+	return run_batch(filter, BB_EXCLUDE, list_of(keys, count, found), done);
 }
 
 int bitbloom_bloom_test_array(struct bitbloom *filter, const void *keys,

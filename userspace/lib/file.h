@@ -7,22 +7,13 @@
 #ifndef BB_FILE_H
 #define BB_FILE_H
 
-#include "format.h"
-
-/**
- * struct bb_file - a file that this process is the writer of
- * @path: with links resolved; NULL if there is no file
- * @fd: holds the lock; -1 until the file exists
- */
-struct bb_file {
-	char *path;
-	int fd;
-};
+#include "fetcher.h"
+#include "rewrite.h"
 
 /* Become a file's writer; without @wait, -EWOULDBLOCK if it has one. */
 int bb_file_lock(const char *path, bool wait, struct bb_file *lock);
 
-/* Load a file to read; or, if it is large, only its header, and give a @fetcher. */
+/* Load a file to read. If it is large and @fetcher is not NULL, set that instead. */
 int bb_file_open(const char *path, struct bb_image *image,
 		 struct bb_fetcher **fetcher);
 
@@ -33,7 +24,6 @@ int bb_file_load(const char *path, struct bb_image *image, struct bb_file *lock)
 int bb_file_create(const char *path, const struct bb_image *image, bool replace,
 		   struct bb_file *lock);
 
-int bb_file_rewrite(struct bb_file *file, const struct bb_image *image);
 void bb_file_release(struct bb_file *file);
 
 int bb_file_exists(const char *path);

@@ -55,7 +55,7 @@ struct bitbloom_shape bb_shape_of(const struct bb_image *image)
 	struct bitbloom_shape shape = shape_of_table(&header->table);
 
 	shape.type = image->type;
-	shape.keys_are = le32_to_cpu(header->keys);
+	shape.key_kind = le32_to_cpu(header->keys);
 	shape.bytes = bb_memory_size(header);
 	shape.cursor = le64_to_cpu(READ_ONCE(header->cursor));
 	shape.block_size = le32_to_cpu(header->block_size);

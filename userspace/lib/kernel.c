@@ -218,7 +218,7 @@ static int kernel_free(struct bitbloom *object,
 static void pack_keys(const struct bb_keys *keys,
 		      struct bitbloom_ioc_keys *call, u8 *bytes, u32 *sizes)
 {
-	const struct bitbloom_key *key = keys->list + keys->done;
+	const struct bb_key *key = keys->list + keys->done;
 	size_t most = min_t(size_t, keys->count - keys->done, PACK_KEYS);
 	size_t used = 0;
 

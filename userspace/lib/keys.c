@@ -14,9 +14,8 @@
  * Hashing strings takes about as long as fetching them and their lines does, so
  * the three go on at once.
  */
-static void hash_list(const struct bb_filter *filter,
-		      const struct bitbloom_key *list, size_t count,
-		      size_t known, u64 *digests)
+static void hash_list(const struct bb_filter *filter, const struct bb_key *list,
+		      size_t count, size_t known, u64 *digests)
 {
 	for (size_t at = 0; at < count; at += STEP_KEYS) {
 		size_t step = min_t(size_t, count - at, STEP_KEYS);
@@ -32,36 +31,29 @@ static void hash_list(const struct bb_filter *filter,
 	}
 }
 
-static size_t hash_entries(const struct bb_keys *keys,
-			   const struct bb_keying *keying, size_t count,
-			   u64 *digests)
+/* The batch's next slice. Its results go to @unwanted if the batch has no room. */
+static struct bb_keys next_slice(const struct bb_keys *keys, u8 *unwanted)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct bitbloom_key key = bb_key_at(keys, keys->done + i);
-
-		if (bb_key_check(keying->kind, key.data, key.size, true))
-			return i;
-		digests[i] = bb_entry_digest(keying, key.data, key.size);
-	}
-	return count;
+	return (struct bb_keys){
+		.list = keys->list ? keys->list + keys->done : NULL,
+		.array = keys->list ? NULL : keys->array + keys->done * keys->size,
+		.size = keys->size,
+		.count = min_t(size_t, keys->count - keys->done, SLICE_KEYS),
+		.found = keys->found ? keys->found + keys->done : unwanted,
+	};
 }
 
-/* Returns how many digests it made, which stops short of a bad key. */
-static size_t hash_slice(const struct bb_keys *keys,
-			 const struct bb_filter *filter, u64 *digests)
+/* The slice's list goes on for @known keys. */
+static void hash_slice(const struct bb_keys *slice, size_t known,
+		       const struct bb_filter *filter, u64 *digests)
 {
-	size_t left = keys->count - keys->done,
-	       count = min_t(size_t, left, SLICE_KEYS);
-
 	if (filter->keying.kind != BITBLOOM_KEYS_BYTES)
-		return hash_entries(keys, &filter->keying, count, digests);
-	if (keys->list)
-		hash_list(filter, keys->list + keys->done, count, left, digests);
+		bb_keys_digest(slice, &filter->keying, digests);
+	else if (slice->list)
+		hash_list(filter, slice->list, slice->count, known, digests);
 	else
-		bb_simd->hash_array(keys->array + keys->done * keys->size,
-				    keys->size, count, filter->keying.seed,
-				    digests);
-	return count;
+		bb_simd->hash_array(slice->array, slice->size, slice->count,
+				    filter->keying.seed, digests);
 }
 
 /* Every digest that could cover some keys, and which key each is for. */
@@ -89,7 +81,7 @@ static int test_covered(const struct bb_filter *filter, struct bb_keys *keys)
 
 	candidates.count = 0;
 	for (keys->done = 0; keys->done < keys->count; keys->done++) {
-		struct bitbloom_key key = bb_key_at(keys, keys->done);
+		struct bb_key key = bb_key_at(keys, keys->done);
 		struct bb_cover cover = bb_cover_of(&filter->keying, key.data,
 						    key.size);
 
@@ -109,19 +101,6 @@ static int test_covered(const struct bb_filter *filter, struct bb_keys *keys)
 	return keys->done < keys->count ? -EILSEQ : 0;
 }
 
-static void apply_whitelist(const struct bb_filter *filter,
-			    const struct bb_keys *keys, const u64 *digests,
-			    size_t count, u8 *found)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct bitbloom_key key = bb_key_at(keys, keys->done + i);
-
-		if (found[i] &&
-		    bb_is_excluded(filter, digests[i], key.data, key.size))
-			found[i] = false;
-	}
-}
-
 int bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys)
 {
 	u64 digests[SLICE_KEYS] __attribute__((aligned(64)));
@@ -136,47 +115,11 @@ int bb_test_keys(const struct bb_filter *filter, struct bb_keys *keys)
 		return 0;
 	}
 	for (keys->done = 0; keys->done < keys->count;) {
-		size_t count = hash_slice(keys, filter, digests);
-		u8 *found = keys->found ? keys->found + keys->done : unwanted;
+		struct bb_keys slice = next_slice(keys, unwanted);
 
-		bb_filter_test(filter, bb_simd->table, digests, count, found);
-		if (filter->whitelist)
-			apply_whitelist(filter, keys, digests, count, found);
-		keys->done += count;
-	}
-	return 0;
-}
-
-static int add_slice(struct bb_filter *filter, struct bb_keys *keys,
-		     const u64 *digests, size_t count, u8 *found)
-{
-	size_t taken = bb_filter_add(filter, bb_simd->table, digests, count,
-				     found);
-
-	for (size_t i = 0; bb_adds_need_keys(filter) && i < taken; i++) {
-		struct bitbloom_key key = bb_key_at(keys, keys->done + i);
-
-		bb_filter_finish_add(filter, digests[i], key.data, key.size,
-				     &found[i]);
-	}
-	keys->done += taken;
-	return taken < count ? -ENOSPC : 0;
-}
-
-static int change_slice(struct bb_filter *filter, bool remove,
-			struct bb_keys *keys, const u64 *digests, size_t count,
-			u8 *found)
-{
-	bb_simd->expect(filter->tables, digests, count);
-	for (size_t i = 0; i < count; i++, keys->done++) {
-		struct bitbloom_key key = bb_key_at(keys, keys->done);
-		int result = (remove ? bb_filter_remove :
-				       bb_filter_exclude)(filter, digests[i],
-							  key.data, key.size);
-
-		if (result < 0)
-			return result;
-		found[i] = result;
+		hash_slice(&slice, keys->count - keys->done, filter, digests);
+		bb_keys_test(&slice, filter, bb_simd->table, digests);
+		keys->done += slice.done;
 	}
 	return 0;
 }
@@ -189,16 +132,17 @@ int bb_change_keys(struct bb_filter *filter, enum bb_key_action action,
 	int err = 0;
 
 	while (!err && keys->done < keys->count) {
-		size_t count = hash_slice(keys, filter, digests);
-		u8 *found = keys->found ? keys->found + keys->done : unwanted;
+		struct bb_keys slice = next_slice(keys, unwanted);
+		const char *why = bb_keys_check(&slice, filter->keying.kind,
+						true);
 
-		if (!count)
-			err = -EILSEQ;
-		else if (action == BB_ADD)
-			err = add_slice(filter, keys, digests, count, found);
-		else
-			err = change_slice(filter, action == BB_REMOVE, keys,
-					   digests, count, found);
+		hash_slice(&slice, keys->count - keys->done, filter, digests);
+		if (action != BB_ADD)
+			bb_simd->expect(filter->tables, digests, slice.count);
+		err = bb_keys_write(&slice, filter, bb_simd->table, digests, action) ?:
+			      why ? -EILSEQ :
+				    0;
+		keys->done += slice.done;
 	}
 	return err;
 }

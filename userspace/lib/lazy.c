@@ -27,7 +27,7 @@ static int fetch_digest(struct bb_fetcher *fetcher,
 
 	for (const struct bb_table *table = filter->tables;
 	     table < filter->tables + filter->allocated; table++) {
-		struct bb_lanes lanes = { table->lanes, table->lane_shift };
+		struct bb_lanes lanes = bb_lanes_of(table);
 		u64 state = digest ^ table->salt;
 
 		for (u32 i = 0; !err && i < table->probes; i++)
@@ -40,7 +40,7 @@ static int fetch_digest(struct bb_fetcher *fetcher,
 }
 
 static int fetch_key(struct bb_fetcher *fetcher, const struct bb_filter *filter,
-		     struct bitbloom_key key)
+		     struct bb_key key)
 {
 	struct bb_cover cover = bb_cover_of(&filter->keying, key.data, key.size);
 	u64 digest;

@@ -7,7 +7,7 @@
 #define BB_LAZY_H
 
 #include "backend.h"
-#include "format.h"
+#include "fetcher.h"
 
 /* Fetch and check what any reader may look at: whitelist, padding. */
 int bb_lazy_begin(struct bb_fetcher *fetcher, const struct bb_image *image);

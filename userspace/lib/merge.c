@@ -61,10 +61,14 @@ static int guard_target(struct merge *merge)
 	return err == -ENOENT ? 0 : err;
 }
 
-/* Reading loads a large file, which then needs its descriptor no longer. */
-static int do_nothing(const struct bb_image *image, void *data)
+/* A file that is loaded whole keeps no descriptor, so there may be any number. */
+static int open_input(const char *where, struct bitbloom **input)
 {
-	return 0;
+	struct bb_location from;
+
+	if (!bb_locate(where, 0, 0, &from) && from.kind == BB_IN_FILE)
+		return bb_local_open(where, true, input);
+	return bitbloom_open(where, 0, input);
 }
 
 static int combine_inputs(const struct merge *merge, struct bitbloom **result)
@@ -75,9 +79,7 @@ static int combine_inputs(const struct merge *merge, struct bitbloom **result)
 	if (!inputs)
 		return bb_out_of_memory();
 	for (size_t i = 0; !err && i < merge->count; i++)
-		err = bitbloom_open(merge->inputs[i], 0, &inputs[i]) ?:
-			      inputs[i]->backend->read(inputs[i], BB_REACH_SOME,
-						       do_nothing, NULL);
+		err = open_input(merge->inputs[i], &inputs[i]);
 	if (!err)
 		err = bitbloom_combine(merge->how, inputs, merge->count, result);
 	for (size_t i = 0; i < merge->count; i++)

@@ -90,7 +90,7 @@ int bitbloom_open(const char *where, unsigned int flags, struct bitbloom **objec
 	if (err)
 		return err;
 	if (location.kind == BB_IN_FILE && !writable)
-		return bb_local_open(where, object);
+		return bb_local_open(where, false, object);
 	if (location.kind == BB_IN_FILE)
 		return bb_file_load(where, &image, &file) ?:
 			       bb_local_adopt(&image, &file, where, true, object);

@@ -12,8 +12,8 @@ const struct bb_simd *bb_simd = &bb_simd_portable;
 /* The kernel's path, which every other must agree with. */
 static struct bb_simd scalar;
 
-void bb_scalar_hash_list(const struct bitbloom_key *keys, size_t count,
-			 u32 seed, u64 *digests)
+void bb_scalar_hash_list(const struct bb_key *keys, size_t count, u32 seed,
+			 u64 *digests)
 {
 	for (size_t i = 0; i < count; i++)
 		digests[i] = bb_digest(keys[i].data, keys[i].size, seed);

@@ -5,7 +5,7 @@
 
 #include <bitbloom.h>
 
-#include "core/filter.h"
+#include "core/batch.h"
 
 /**
  * struct bb_simd - the loops for one instruction set
@@ -22,8 +22,8 @@
  */
 struct bb_simd {
 	const char *name;
-	void (*hash_list)(const struct bitbloom_key *keys, size_t count,
-			  u32 seed, u64 *digests);
+	void (*hash_list)(const struct bb_key *keys, size_t count, u32 seed,
+			  u64 *digests);
 	void (*hash_array)(const u8 *keys, size_t size, size_t count, u32 seed,
 			   u64 *digests);
 	const struct bb_table_ops *table;
@@ -51,8 +51,8 @@ extern const struct bb_simd *bb_simd;
 /* vector/loops.c is compiled once for each of these. */
 extern const struct bb_simd bb_simd_portable, bb_simd_avx2, bb_simd_avx512;
 
-void bb_scalar_hash_list(const struct bitbloom_key *keys, size_t count,
-			 u32 seed, u64 *digests);
+void bb_scalar_hash_list(const struct bb_key *keys, size_t count, u32 seed,
+			 u64 *digests);
 void bb_scalar_hash_array(const u8 *keys, size_t size, size_t count, u32 seed,
 			  u64 *digests);
 

@@ -70,8 +70,8 @@ static inline void mix_some(struct hashes *h, v32 which)
 	h->c ^= (h->c ^ mixed.c) & which;
 }
 
-static __always_inline void hash_group(const struct bitbloom_key *keys,
-				       u32 seed, u64 *digests)
+static __always_inline void hash_group(const struct bb_key *keys, u32 seed,
+				       u64 *digests)
 {
 	v32 sizes, rows[WIDTH32];
 	struct hashes h;
@@ -105,8 +105,8 @@ static __always_inline void hash_group(const struct bitbloom_key *keys,
 	}
 }
 
-static void hash_key_list(const struct bitbloom_key *keys, size_t count,
-			  u32 seed, u64 *digests)
+static void hash_key_list(const struct bb_key *keys, size_t count, u32 seed,
+			  u64 *digests)
 {
 	size_t i;
 
@@ -139,14 +139,14 @@ static void hash_key_array(const u8 *keys, size_t size, size_t count, u32 seed,
 {
 	for (; count >= WIDTH32;
 	     count -= WIDTH32, keys += WIDTH32 * size, digests += WIDTH32) {
-		struct bitbloom_key group[WIDTH32];
+		struct bb_key group[WIDTH32];
 
 		if (size == 4 || size == 8) {
 			hash_numbers(keys, size, seed, digests);
 			continue;
 		}
 		for (int i = 0; i < WIDTH32; i++)
-			group[i] = (struct bitbloom_key){ keys + i * size, size };
+			group[i] = (struct bb_key){ keys + i * size, size };
 		hash_key_list(group, WIDTH32, seed, digests);
 	}
 	bb_scalar_hash_array(keys, size, count, seed, digests);

@@ -26,15 +26,13 @@ static double pass_chance(const struct bb_table *table)
 	return sum / table->lines / BIT_ULL(table->lane_shift * table->lanes);
 }
 
-/* Numbers are the usual keys, and a constant size halves their hash. */
 static __always_inline u64 digest_of(const struct bb_filter *filter,
 				     const void *key, u32 size)
 {
-	u32 seed = filter->keying.seed;
-	struct bb_hash hash = bb_hash_begin(size, seed);
+	u64 digest;
 
-	return size == sizeof(u64) ? bb_hash_end(&hash, key, sizeof(u64)) :
-				     bb_hash_end(&hash, key, size);
+	bb_digest_array(key, size, 1, filter->keying.seed, &digest);
+	return digest;
 }
 
 static int test_key(const struct bb_filter *filter, const void *key, u32 size)

@@ -10,7 +10,7 @@
 #include "escape.h"
 #include "output.h"
 #include "progress.h"
-#include "text/decimal.h"
+#include "decimal.h"
 
 static bool to_terminal;
 

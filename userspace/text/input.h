@@ -3,7 +3,7 @@
 #ifndef INPUT_H
 #define INPUT_H
 
-#include "text/lines.h"
+#include "lines.h"
 
 /**
  * struct input - a source of items

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "entries.h"
+#include "number.h"
 #include "output.h"
 
 static void reserve(struct entries *entries, size_t count)
@@ -22,15 +23,13 @@ static void reserve(struct entries *entries, size_t count)
 /* What is printed of a line that has been parsed: no blanks, no comment. */
 static struct bitbloom_key bare(struct bitbloom_key line)
 {
-	const char *start = line.data, *end = start + line.size;
+	struct text text = { line.data, line.data + line.size };
 
-	end = memchr(start, '#', end - start) ?: end;
-	end = memchr(start, ';', end - start) ?: end;
-	while (isblank((unsigned char)*start))
-		start++;
-	while (isblank((unsigned char)end[-1]))
-		end--;
-	return (struct bitbloom_key){ start, end - start };
+	drop_comment(&text, "#;");
+	skip_blanks(&text);
+	while (isblank((unsigned char)text.end[-1]))
+		text.end--;
+	return (struct bitbloom_key){ text.at, text.end - text.at };
 }
 
 static void parse_addresses(struct input *input, struct entries *entries)

@@ -5,7 +5,7 @@
 #include "integers.h"
 #include "number.h"
 #include "output.h"
-#include "text/decimal.h"
+#include "decimal.h"
 
 #define ALLOWED "a whole number from -2147483648 to 4294967295"
 
@@ -88,7 +88,7 @@ static bool take_words(struct input *input, size_t item, struct pending *pending
 	bool field = input->layout.field;
 
 	if (!field)
-		line.end = memchr(line.at, '#', line.end - line.at) ?: line.end;
+		drop_comment(&line, "#");
 	while (line.end > line.at && isblank((unsigned char)line.end[-1]))
 		line.end--;
 	for (skip_blanks(&line); field || line.at < line.end;

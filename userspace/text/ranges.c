@@ -7,7 +7,7 @@
 #include "number.h"
 #include "output.h"
 #include "ranges.h"
-#include "text/decimal.h"
+#include "decimal.h"
 
 void append_range(struct range_list *list, const struct bitbloom_range *range)
 {
@@ -28,7 +28,7 @@ static const char *parse_line(struct text text, struct range_list *list)
 {
 	const char *line;
 
-	text.end = memchr(text.at, '#', text.end - text.at) ?: text.end;
+	drop_comment(&text, "#");
 	skip_blanks(&text);
 	if (text.at == text.end)
 		return NULL;
@@ -67,8 +67,7 @@ static const char *parse_addresses(struct text text, struct range_list *list)
 	struct bitbloom_prefix prefixes[BITBLOOM_MAX_PREFIXES];
 	const char *why = NULL;
 
-	text.end = memchr(text.at, '#', text.end - text.at) ?: text.end;
-	text.end = memchr(text.at, ';', text.end - text.at) ?: text.end;
+	drop_comment(&text, "#;");
 	while (!why && text.at < text.end) {
 		const char *comma = memchr(text.at, ',', text.end - text.at) ?:
 					    text.end;

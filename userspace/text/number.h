@@ -18,6 +18,9 @@ const char *read_range(struct text *text, struct bitbloom_range *range);
 
 void skip_blanks(struct text *text);
 
+/* End the text before the first of the @marks that start a comment. */
+void drop_comment(struct text *text, const char *marks);
+
 /* Step over @character, and blanks around it, if it is next. */
 bool skip_past(struct text *text, char character);
 

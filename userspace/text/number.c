@@ -19,6 +19,13 @@ void skip_blanks(struct text *text)
 		text->at++;
 }
 
+void drop_comment(struct text *text, const char *marks)
+{
+	for (; *marks; marks++)
+		text->end = memchr(text->at, *marks, text->end - text->at) ?:
+				    text->end;
+}
+
 bool skip_past(struct text *text, char character)
 {
 	skip_blanks(text);

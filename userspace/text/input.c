@@ -12,7 +12,7 @@
 #include "input.h"
 #include "output.h"
 #include "progress.h"
-#include "text/reader.h"
+#include "reader.h"
 
 #define QUOTED_BYTES 60
 
