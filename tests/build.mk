@@ -39,7 +39,18 @@ build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
 build/tests/net/% build/coverage/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
 %/memory_test: PEER_LIBS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realpath,--wrap=mmap64
 
-test-programs: build/tests/bench/generate fuzz-programs
+build/tests/manual/ioctls: docs/kernel.md
+	@mkdir -p $(@D)
+	sed -n '/^```c$$/,/^```$$/{/```/!p}' $< | $(CC) -Wall -Werror -Ikmod/include/uapi -x c - -o $@
+
+.PHONY: labs
+
+# Each lab's starter and its solution, so that the VM has nothing to compile.
+labs: build/lib/libbitbloom.a vm-$(firstword $(KERNELS))
+	@+$(foreach lab,$(notdir $(wildcard labs/[0-9]*)),$(foreach from,. ../solutions/$(lab), \
+		$(MAKE) -C labs/$(lab) FROM=$(from) &&)) true
+
+test-programs: build/tests/bench/generate build/tests/manual/ioctls fuzz-programs labs
 test-programs: bpf-samples build/tests/net/kfuncs.bpf.o $(KERNELS:%=build/vm/%/samples/built)
 test-programs: all $(HOST_TESTS) $(GUEST_TESTS) $(KERNELS:%=vm-%) $(KERNELS:%=build/vm/%/tests/built)
 

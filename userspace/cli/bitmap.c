@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The bitmap verbs that take no list of blocks. */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -68,10 +69,15 @@ int run_bitmap_alloc(const struct command *command)
 					     BITBLOOM_TYPE_BITMAP, &shape);
 	struct bitbloom_range extent;
 	uint64_t start;
+	int err;
 
 	/* From here on, finish: an extent that is not printed is lost. */
 	input_catch_signals();
-	check(bitbloom_bitmap_alloc(bitmap, &request, &start));
+	err = bitbloom_bitmap_alloc(bitmap, &request, &start);
+	if (err == -ENOSPC)
+		die("%s; free some, or ask for no more than the largest that 'disk frag' shows",
+		    bitbloom_last_error());
+	check(err);
 	check(bitbloom_commit(bitmap));
 	extent = (struct bitbloom_range){ start, request.count };
 

@@ -203,7 +203,10 @@ static int change_keys(const struct command *command, bool remove)
 		if (remove)
 			report_absent(input, entries.found, done, &absent);
 		if (err)
-			blame(input, done, err, "");
+			blame(input, done, err,
+			      err == -ENOTSUP ?
+				      " (make the filter again, with another --seed)" :
+				      "");
 	}
 	free_entries(&entries);
 	finish_changing(filter, input, total - absent, "key",

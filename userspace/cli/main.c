@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The table of verbs, which drives both dispatch and help. */
-#include <argp.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "dispatch.h"
 #include "verbs.h"
 
 #define MANY INT_MAX
 #define RANGES_HELP \
 	"A RANGE is 7, 10-19 (inclusive) or 10+10; commas join several. With none, they are read from standard input."
-#define KEYS_HELP "With no KEY, each line of standard input is one."
+#define KEYS_HELP \
+	"With no KEY, each line of standard input is one, so a file is read with <FILE. Put -- before a KEY that starts with a dash."
 #define DRAWING_HELP \
 	" An object of up to 4096 bits is drawn whole: # is set, and ^ marks what was read."
 #define SELECTING (OPTION(INVERT) | OPTION(COUNT))
@@ -121,103 +121,10 @@ static const struct verb verbs[] = {
 	  "Count the most frequent lines or fields\vPrints COUNT, a tab and KEY; ties go by the keys' bytes. The counts are exact, however large the input. " FILES_HELP },
 	{ "split", run_split, "[FILE...]", 0, MANY, KEY_INPUT | OPTION(PARTS) | OPTION(OUTPUT),
 	  "Deal lines into files, equal keys together\vNeeds --parts and --output, and writes DIR/part-0000 and so on. A key goes to the same part on any machine. " FILES_HELP },
+	{}
 };
 
 /* clang-format on */
-
-#define for_each_verb(verb)                   \
-	for (const struct verb *verb = verbs; \
-	     verb < verbs + ARRAY_SIZE(verbs); verb++)
-
-/* What follows "@group " in a verb's name, or NULL if it is in no such group. */
-static const char *within_group(const struct verb *verb, const char *group)
-{
-	size_t length = strlen(group);
-
-	return !strncmp(verb->name, group, length) && verb->name[length] == ' ' ?
-		       verb->name + length + 1 :
-		       NULL;
-}
-
-static int print_help(FILE *to, const char *group)
-{
-	fputs("Usage: bitbloom COMMAND [OPTION...] ARGUMENT...\n\n", to);
-	for_each_verb(verb)
-		if (!group || within_group(verb, group))
-			fprintf(to, "  %s %-*s %.*s\n", verb->name,
-				33 - (int)strlen(verb->name), verb->usage,
-				(int)strcspn(verb->help, "\v"), verb->help);
-	fputs("\nOBJ is an object in the kernel if it is a plain name, and a file if it has a\n"
-	      "'/' or a '.'. Files need neither the module nor root.\n"
-	      "Counts take k M G T (powers of 1000) and Ki Mi Gi Ti (of 1024).\n"
-	      "Exit status: 0 done, 1 a test selected nothing, 2 an error.\n"
-	      "See 'bitbloom COMMAND --help' for options, and --version for the version.\n",
-	      to);
-	return to == stdout ? EXIT_DONE : EXIT_ERROR;
-}
-
-static void print_version(FILE *to, struct argp_state *state)
-{
-	fprintf(to, "bitbloom %s\n", bitbloom_version());
-}
-
-static bool asks_for_help(const char *word)
-{
-	return !strcmp(word, "--help") || !strcmp(word, "-h") ||
-	       !strcmp(word, "help");
-}
-
-/* No verb matched: explain, or help. */
-static int run_no_verb(char **words)
-{
-	const char *group = NULL;
-
-	for_each_verb(verb)
-		if (*words && within_group(verb, *words))
-			group = *words;
-	words += !!group;
-
-	if (!*words)
-		return print_help(stderr, group);
-	if (asks_for_help(*words))
-		return print_help(stdout, group);
-	if (!strcmp(*words, "--version") || !strcmp(*words, "-V")) {
-		print_version(stdout, NULL);
-		return EXIT_DONE;
-	}
-	die("unknown command '%s%s%s'; see 'bitbloom --help'", group ?: "",
-	    group ? " " : "", *words);
-}
-
-/* How many of @words name this verb: 1, 2, or 0 if they do not. */
-static int match(const struct verb *verb, char **words)
-{
-	const char *rest = *words ? within_group(verb, *words) : NULL;
-
-	if (rest)
-		return words[1] && !strcmp(rest, words[1]) ? 2 : 0;
-	return *words && !strcmp(verb->name, *words);
-}
-
-static int run(int argc, char **argv)
-{
-	static struct command command;
-
-	if (argc > 1 && !strcmp(argv[1], "--json")) {
-		command.given = OPTION(JSON);
-		argc--;
-		argv++;
-	}
-	for_each_verb(verb) {
-		int words = match(verb, argv + 1);
-
-		if (words) {
-			parse_command(verb, argc - words, argv + words, &command);
-			return verb->run(&command);
-		}
-	}
-	return run_no_verb(argv + 1);
-}
 
 /* Otherwise an object's file could get such a number, and be printed into. */
 static void occupy_closed_streams(void)
@@ -236,8 +143,7 @@ int main(int argc, char **argv)
 	output_init();
 	/* A file size limit is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
-	argp_program_version_hook = print_version;
 	if (simd)
 		check(bitbloom_use_simd(simd));
-	return output_finish(run(argc, argv));
+	return output_finish(dispatch(verbs, argc, argv));
 }

@@ -114,6 +114,8 @@ static error_t take(int key, char *value, struct argp_state *state)
 		command->arguments[command->count++] = value;
 		return 0;
 	}
+	if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 	for (int id = 0; id < OPTION_IDS; id++) {
 		if (key == key_of(id)) {
 			take_option(command, id, value);
@@ -131,14 +133,17 @@ static void check_argument_count(const struct command *command)
 		die("too few arguments; usage: bitbloom %s %s", verb->name,
 		    verb->usage);
 	if (command->count > verb->most)
-		die("unexpected argument '%s'; usage: bitbloom %s %s",
+		die("unexpected argument '%s'; usage: bitbloom %s %s, and --help lists its options",
 		    command->arguments[verb->most], verb->name, verb->usage);
 }
 
 void parse_command(const struct verb *verb, int argc, char **argv,
 		   struct command *command)
 {
-	struct argp_option options[OPTION_IDS + 1] = {}, *next = options;
+	struct argp_option options[OPTION_IDS + 2] = {
+		{ .key = 'h', .flags = OPTION_HIDDEN }
+	};
+	struct argp_option *next = options + 1;
 	struct argp parser = { options, take, verb->usage, .doc = verb->help };
 	static char name[64];
 

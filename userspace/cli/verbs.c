@@ -17,6 +17,9 @@ struct bitbloom *open_object(const char *where, unsigned int flags)
 	if (err == -ENOENT && !strpbrk(where, "/."))
 		die("%s; 'bitbloom list' shows the names, and a file is written ./%s",
 		    bitbloom_last_error(), where);
+	if (err == -ENOENT)
+		die("%s; objects are made by 'bitmap create', 'bloom create' and 'disk import'",
+		    bitbloom_last_error());
 	check(err);
 	return object;
 }
@@ -100,8 +103,8 @@ void refuse_to_overwrite(const struct command *command)
 {
 	if (check(bitbloom_exists(command->arguments[0])) &&
 	    !given(command, FORCE))
-		die("%s exists already%s", command->arguments[0],
-		    remedy_for(-EEXIST));
+		die("%s exists already; the new object's name comes first, and --force replaces it",
+		    command->arguments[0]);
 }
 
 int finish_creating(const struct command *command, struct bitbloom *object)

@@ -37,6 +37,9 @@ static const char *mapper_name(const char *name)
 	if (strpbrk(name, "/.:"))
 		die("a disk is tracked by a bitmap in the kernel, so give a plain name, not '%s'",
 		    name);
+	if (bitbloom_exists(name) == -ENODEV &&
+	    access("/sys/module/bitbloom", F_OK))
+		die("tracking needs the module: run 'sudo modprobe bitbloom'");
 	check(bitbloom_exists(name));
 	if (geteuid())
 		die("only root may track a disk; use sudo");

@@ -17,7 +17,9 @@ int bb_damaged(const struct stream *stream, const char *how)
 
 static int foreign(const char *label)
 {
-	return bb_fail(EBADMSG, "%s is not a bitbloom file", label);
+	return bb_fail(EBADMSG,
+		       "%s is not a bitbloom file; expected a saved bitmap or filter, which 'bitbloom disk import' makes of a disk image and 'bitbloom bloom create --from' of a list",
+		       label);
 }
 
 /* Returns how many bytes it got, which is fewer only at the end; or an error. */

@@ -122,6 +122,8 @@ void input_reject(struct input *input, size_t item, const char *why,
 {
 	size_t size = input->items[item].size;
 
+	if (!input->name && !access(input->items[item].data, F_OK))
+		hint = " (to read a file, write <FILE)";
 	input_fail(input, input->lines[item], "cannot read '%.*s%s': %s%s",
 		   size > QUOTED_BYTES ? QUOTED_BYTES : (int)size,
 		   (const char *)input->items[item].data,

@@ -52,6 +52,10 @@ void complain(const char *format, ...)
 
 const char *remedy_for(int err)
 {
+	if (err == -EISDIR)
+		return "; name a file instead";
+	if (err == -EALREADY)
+		return "; 'bitmap clear' frees blocks whatever their state";
 	return err == -EEXIST ? "; use --force to replace it" : "";
 }
 

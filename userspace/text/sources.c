@@ -21,7 +21,8 @@ struct sources list_sources(char *const *paths, struct layout layout)
 		standard_used |= standard;
 		if (standard ? fstat(STDIN_FILENO, &status) :
 			       stat(*paths, &status) || access(*paths, R_OK))
-			die("cannot open %s: %m", *paths);
+			die("cannot open %s: %m; name files that can be read, or pipe the input in",
+			    *paths);
 		sized &= S_ISREG(status.st_mode);
 		sources.total += status.st_size;
 	}

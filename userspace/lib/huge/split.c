@@ -90,7 +90,8 @@ static int open_folder(struct bitbloom_split *split)
 			       split->path);
 	split->folder = opendir(split->path);
 	if (!split->folder)
-		return bb_fail(errno, "cannot open the folder %s: %m",
+		return bb_fail(errno,
+			       "cannot open the folder %s: %m; choose another",
 			       split->path);
 	while ((entry = readdir(split->folder)))
 		if (!strncmp(entry->d_name, PREFIX, strlen(PREFIX)))

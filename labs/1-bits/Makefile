@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+all:
+include ../lab.mk
+
+all: $(OUT)/bits
+
+$(OUT)/bits: main.c $(FROM)/bits.c bits.h
+	$(PROGRAM)
