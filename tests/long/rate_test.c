@@ -3,7 +3,9 @@
 #include "keys.h"
 #include "harness.h"
 
-FIXTURE(rate){};
+/* clang-format off */
+FIXTURE(rate) {};
+/* clang-format on */
 
 FIXTURE_VARIANT(rate)
 {

@@ -159,7 +159,10 @@ static int seek_alignment(void)
 		       repeat(fd, BITBLOOM_IOC_ALLOC, &alloc, -ENOSPC);
 }
 
-FIXTURE(work){};
+FIXTURE(work)
+{
+	double start;
+};
 
 FIXTURE_VARIANT(work)
 {
@@ -190,6 +193,7 @@ FIXTURE_SETUP(work)
 
 	CPU_SET(0, &one);
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
+	self->start = now();
 }
 
 FIXTURE_TEARDOWN(work)
@@ -198,7 +202,6 @@ FIXTURE_TEARDOWN(work)
 
 TEST_F(work, ends_when_killed)
 {
-	double start = now();
 	pid_t child = fork();
 	int status;
 
@@ -208,7 +211,7 @@ TEST_F(work, ends_when_killed)
 	kill(child, SIGKILL);
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(SIGKILL, status);
-	EXPECT_LT(now() - start, 8.0);
+	EXPECT_LT(now() - self->start, 8.0);
 }
 
 TEST_HARNESS_MAIN
