@@ -16,6 +16,10 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+ifneq ($(words $(CURDIR)),1)
+$(error The kernel's build cannot bear a blank in a path; move this folder to one that has none)
+endif
+
 KERNELS := $(shell scripts/kernels)
 KERNEL ?= $(firstword $(KERNELS))
 XTABLES := build/lib/xtables/libxt_bitbloom.so

@@ -13,20 +13,22 @@ UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 # iptables and modprobe each look in one place. Any other prefix is kept to.
-ifneq ($(filter /usr /usr/local,$(PREFIX:/=)),)
+SYSTEM_WIDE := $(filter /usr /usr/local,$(PREFIX:/=))
+ifneq ($(SYSTEM_WIDE),)
 XTLIBDIR ?= $(shell pkg-config --variable=xtlibdir xtables)
-RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' '$(KDIR)/include/generated/utsrelease.h')
-MODULEDIR ?= $(if $(HAVE_HEADERS),/lib/modules/$(RELEASE)/extra/bitbloom)
 endif
 XTLIBDIR ?= $(LIBDIR)/xtables
 
-FOLDERS := DESTDIR VERSION PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR LIBEXECDIR XTLIBDIR UDEVDIR UNITDIR MODULEDIR
+RELEASE = $(if $(HAVE_HEADERS),$(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' '$(KDIR)/include/generated/utsrelease.h'))
+
+SETTINGS := DESTDIR VERSION PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR LIBEXECDIR XTLIBDIR UDEVDIR UNITDIR \
+	SYSTEM_WIDE RELEASE
 
 .PHONY: install uninstall deb
 
 install: all
 install uninstall:
-	@$(foreach name,$(FOLDERS),$(name)='$($(name))') scripts/install $@
+	@$(foreach name,$(SETTINGS),$(name)='$($(name))') scripts/install $@
 
 build/man/bitbloom.1.in: userspace/man/bitbloom.1.in userspace/man/commands build/bin/bitbloom
 	@mkdir -p $(@D)
@@ -37,6 +39,7 @@ deb:
 	@$(NEED) build deb
 	rm -rf build/deb && mkdir -p build/deb/source
 	cp -r $(filter-out build,$(wildcard *)) build/deb/source
-	cd build/deb/source && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign >../log 2>&1 || { cat ../log; false; }
-	lintian --fail-on error --allow-root build/deb/*.changes
+	cd build/deb/source && MAKEFLAGS= DEB_BUILD_OPTIONS=noautodbgsym \
+		dpkg-buildpackage --build=binary --no-sign >../log 2>&1 || { cat ../log; false; }
+	lintian --profile debian --fail-on error --allow-root build/deb/*.changes
 	@ls build/deb/*.deb

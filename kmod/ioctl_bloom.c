@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands on Bloom filters. */
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/batch.h"
@@ -7,6 +8,10 @@
 #include "upkeep.h"
 
 #define SLICE_KEYS 256
+/* Fewer where each needs a pointer, so that a slice still comes from the slab. */
+#define LIST_KEYS 96
+/* Removing and excluding take longer, and interrupts may be off meanwhile. */
+#define CHANGES_AT_ONCE 8
 #define SLICE_BYTES \
 	(DIV_ROUND_UP(BITBLOOM_MAX_PATH_SIZE, BB_HASH_BLOCK) * BB_HASH_BLOCK)
 
@@ -17,9 +22,9 @@
  * @size: of them all
  * @keys: those that come before one that the filter cannot read
  * @refusal: why the filter stopped, if it did
- * @digests: of each
  * @list: of them, if their sizes may differ
- * @sizes: as the caller gave them
+ * @sizes: as the caller gave them, until @list is made
+ * @digests: of each
  * @found: the result for each
  * @bytes: a copy of them
  */
@@ -29,12 +34,16 @@ struct key_slice {
 	size_t size;
 	struct bb_keys keys;
 	int refusal;
-	u64 digests[SLICE_KEYS];
-	struct bb_key list[SLICE_KEYS];
-	u32 sizes[SLICE_KEYS];
+	struct bb_key list[LIST_KEYS];
+	union {
+		u32 sizes[LIST_KEYS];
+		u64 digests[SLICE_KEYS];
+	};
 	u8 found[SLICE_KEYS];
 	u8 bytes[SLICE_BYTES];
 };
+
+static_assert(sizeof(struct key_slice) <= SZ_8K);
 
 static int plan_array(struct key_slice *slice, size_t most)
 {
@@ -77,7 +86,7 @@ static int plan_slice(const struct bitbloom_ioc_keys *batch,
 		return plan_array(slice, most);
 	return plan_list(slice,
 			 bb_user_item(batch->key_sizes, u32, batch->out_done),
-			 most);
+			 min_t(size_t, most, LIST_KEYS));
 }
 
 /* A long key streams through the buffer, so it costs no memory. */
@@ -155,21 +164,27 @@ static int write_slice(struct bb_object *object, struct bb_store *store,
 		       struct key_slice *slice, enum bb_key_action action)
 {
 	struct bb_filter *filter = &store->image.filter;
+	struct bb_keys *keys = &slice->keys;
 	enum bb_need need;
-	int err;
 
-	for (;;) {
+	do {
+		struct bb_keys part = *keys;
+		int err;
+
+		if (action != BB_ADD)
+			part.count = min_t(size_t, part.count,
+					   part.done + CHANGES_AT_ONCE);
 		lock_adds(object, store);
-		err = bb_keys_write(&slice->keys, filter, &bb_scalar_ops,
+		err = bb_keys_write(&part, filter, &bb_scalar_ops,
 				    slice->digests, action);
 		need = bb_need_after(filter, action, err);
 		unlock_adds(object, store);
-		if (!err)
-			break;
-		err = need ? bb_meet_need(object, store, need) : err;
+		keys->done = part.done;
+		if (err && need)
+			err = bb_meet_need(object, store, need);
 		if (err)
 			return err;
-	}
+	} while (keys->done < keys->count);
 	/* Holders cannot wait for a table, so keep one ready for them. */
 	if (need || object->markers)
 		bb_prepare(object, store);

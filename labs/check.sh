@@ -5,10 +5,9 @@
 # lab's own folder, and then runs in an empty one. $LAB and $OUT lead back.
 
 LAB=$(realpath "$(dirname "$0")")
-FROM=$(realpath "${1:-$LAB}")
-OUT=$FROM/out
+FROM=$(realpath -e "${1:-$LAB}") || exit 2
 PATH=$LAB/../../build/bin:$PATH:/usr/sbin:/sbin
-export LAB OUT LC_ALL=C
+export LAB LC_ALL=C
 passed=0 failed=0
 
 # step CLAIM COMMAND...: what the command printed is shown if it fails
@@ -27,6 +26,11 @@ step() {
 	fi
 }
 
+# program NAME ARGUMENT...: one that was built, and may loop for ever
+program() {
+	timeout 60 "$OUT/$1" "${@:2}" | head -c 1M
+}
+
 # same EXPECTED SEEN
 same() {
 	[ "$1" = "$2" ] || { echo "expected '$1', but saw '$2'" && false; }
@@ -42,7 +46,13 @@ finish() {
 	exit $((failed > 0))
 }
 
-make -s -C "$LAB" FROM="$FROM" || exit 2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+# What was handed in is built from its source alone, whatever came with it.
+if [[ $FROM != "$LAB" && $FROM != "${LAB%/*}/solutions/${LAB##*/}" ]]; then
+	mkdir "$scratch/work" && cp "$FROM"/*.[ch] "$scratch/work" || exit 2
+	FROM=$scratch/work
+fi
+export OUT=$FROM/out
+make -s -C "$LAB" FROM="$FROM" || exit 2
 cd "$scratch" || exit 2

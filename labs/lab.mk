@@ -17,9 +17,14 @@ PROGRAM = mkdir -p $(OUT) && $(CC) -O2 -g -Wall -I. -I$(TOP)/userspace/include -
 $(OUT)/for-$(VM_KERNEL): $(TOP)/build/kernels/$(VM_KERNEL)/ready
 	@mkdir -p $(OUT) && rm -f $(OUT)/for-* && touch $@
 
-$(OUT)/%.ko: $(FROM)/%.c $(OUT)/for-$(VM_KERNEL) $(wildcard $(TOP)/kmod/include/*/*.h)
-	@ln -sfr $< $(OUT)/
-	@printf '%s\n' 'obj-m := $*.o' 'include $(TOP)/kmod/include/bitbloom.mk' >$(OUT)/Kbuild
-	$(MAKE) -s -C $(TOP)/build/kernels/$(VM_KERNEL)/headers M=$(abspath $(OUT)) CONFIG_DEBUG_INFO_BTF_MODULES= \
-		KBUILD_EXTRA_SYMBOLS=$(TOP)/build/vm/$(VM_KERNEL)/kmod/Module.symvers modules
-	@touch $@
+MODULE_NEEDS := $(OUT)/for-$(VM_KERNEL) $(wildcard $(TOP)/kmod/include/*/*.h)
+
+# From the rule's first file.
+define MODULE
+@ln -sfr $< $(OUT)/
+@printf '%s\n' 'obj-m := $(@F:.ko=.o)' 'ccflags-y := -I$(abspath $(FROM))' \
+	'include $(TOP)/kmod/include/bitbloom.mk' >$(OUT)/Kbuild
++$(MAKE) -s -C $(TOP)/build/kernels/$(VM_KERNEL)/headers M=$(abspath $(OUT)) CONFIG_DEBUG_INFO_BTF_MODULES= \
+	KBUILD_EXTRA_SYMBOLS=$(TOP)/build/vm/$(VM_KERNEL)/kmod/Module.symvers modules
+@touch $@
+endef

@@ -5,4 +5,4 @@ include ../lab.mk
 all: $(OUT)/bits
 
 $(OUT)/bits: main.c $(FROM)/bits.c bits.h
-	$(PROGRAM)
+	$(PROGRAM) -fsanitize=undefined -fno-sanitize-recover

@@ -6,3 +6,6 @@ all: $(OUT)/device $(OUT)/lost_update.ko
 
 $(OUT)/device: $(FROM)/device.c
 	$(PROGRAM)
+
+$(OUT)/lost_update.ko: lost_update.c $(FROM)/update.h $(MODULE_NEEDS)
+	$(MODULE)

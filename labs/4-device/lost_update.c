@@ -3,22 +3,13 @@
  * Two CPUs each own one bit of the same word. Each sets its bit and clears it again,
  * and counts the times that the bit is not as it left it. Loading prints the count.
  */
-#include <linux/bitops.h>
 #include <linux/module.h>
 #include <linux/workqueue.h>
 
+#include <update.h>
+
 static unsigned long word;
 static atomic_t lost;
-
-static void take(int bit)
-{
-	__set_bit(bit, &word);
-}
-
-static void give_back(int bit)
-{
-	__clear_bit(bit, &word);
-}
 
 static void flip_for_a_while(struct work_struct *work)
 {
@@ -26,10 +17,10 @@ static void flip_for_a_while(struct work_struct *work)
 	int bit = raw_smp_processor_id();
 
 	while (time_before(jiffies, end)) {
-		take(bit);
+		take(bit, &word);
 		if (!test_bit(bit, &word))
 			atomic_inc(&lost);
-		give_back(bit);
+		give_back(bit, &word);
 		if (test_bit(bit, &word))
 			atomic_inc(&lost);
 	}
@@ -40,11 +31,14 @@ static DECLARE_WORK(second, flip_for_a_while);
 
 static int __init lost_update_init(void)
 {
-	/* The VM has two CPUs. Until put_cpu(), neither work can take this one from us. */
-	int here = get_cpu();
+	int here;
 
+	if (!cpu_online(0) || !cpu_online(1))
+		return -ENODEV;
+	/* Until put_cpu(), the first to start cannot keep us from starting the other. */
+	here = get_cpu();
 	queue_work_on(!here, system_long_wq, &first);
-	queue_work_on(here, system_long_wq, &second);
+	queue_work_on(!!here, system_long_wq, &second);
 	put_cpu();
 	flush_work(&first);
 	flush_work(&second);

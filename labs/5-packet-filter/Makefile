@@ -3,3 +3,6 @@ all:
 include ../lab.mk
 
 all: $(OUT)/gate.ko
+
+$(OUT)/gate.ko: $(FROM)/gate.c $(MODULE_NEEDS)
+	$(MODULE)

@@ -38,7 +38,7 @@ build/vm/%/installed: kmod/Kbuild tests/vm/build.mk build/kernels/%/ready | buil
 	PATH=$$PATH:/usr/sbin:/sbin depmod -b build/kernels/$*/root $$(cat build/kernels/$*/release)
 	touch $@
 
-build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/kernels/%/ready
+build/vm/%/initramfs: $(addprefix tests/vm/,make-initramfs init guest) build/kernels/%/ready build/kernels/busybox/ready
 	mkdir -p $(@D)
 	$< build/kernels/$* $@
 

@@ -60,8 +60,11 @@ static struct job open_job(const struct command *command, unsigned int flags)
 
 static struct job begin_job(const struct command *command, unsigned int flags)
 {
-	struct job job = open_job(command, flags);
+	struct job job;
 
+	if (flags & BITBLOOM_WRITE)
+		await_input(command);
+	job = open_job(command, flags);
 	job.input = input_from_arguments(command->arguments + 1, TEXT_LINES);
 	return job;
 }

@@ -107,11 +107,17 @@ void add_keys(struct bitbloom *filter, struct input *input, struct tally *tally)
 	free_entries(&entries);
 }
 
+static struct bitbloom *open_to_change(const struct command *command,
+				       struct bitbloom_shape *shape)
+{
+	await_input(command);
+	return open_typed(command->arguments[0], BITBLOOM_WRITE,
+			  BITBLOOM_TYPE_BLOOM, shape);
+}
+
 int run_bloom_add(const struct command *command)
 {
-	struct bitbloom *filter = open_typed(command->arguments[0],
-					     BITBLOOM_WRITE,
-					     BITBLOOM_TYPE_BLOOM, NULL);
+	struct bitbloom *filter = open_to_change(command, NULL);
 	struct input *input = open_keys(command);
 	struct tally tally = {
 		.fresh = { .json = given(command, JSON),
@@ -176,9 +182,7 @@ static void report_absent(const struct input *input, const uint8_t *found,
 static int change_keys(const struct command *command, bool remove)
 {
 	struct bitbloom_shape shape;
-	struct bitbloom *filter = open_typed(command->arguments[0],
-					     BITBLOOM_WRITE,
-					     BITBLOOM_TYPE_BLOOM, &shape);
+	struct bitbloom *filter = open_to_change(command, &shape);
 	struct entries entries = { .kind = shape.key_kind };
 	uint64_t total = 0, absent = 0;
 	struct json_object *report;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* bloom explain and bitmap explain: a lookup, bit by bit. */
+#include <arpa/inet.h>
 #include <inttypes.h>
-#include <netinet/in.h>
+#include <string.h>
 
 #include "bloom.h"
 #include "picture.h"
@@ -21,15 +22,40 @@ struct subject {
 	struct listing listing;
 };
 
-static const char *verdict_of(const struct bitbloom_explanation *lookup)
+static bool is_ipv4(const struct bitbloom_prefix *prefix)
+{
+	return prefix->length >= 96 &&
+	       !memcmp(prefix->address, (uint8_t[12]){ [10] = 0xff, 0xff }, 12);
+}
+
+/* A line may be a range of several prefixes, so each is shown as itself. */
+static struct bitbloom_key spell_prefix(const struct bitbloom_prefix *prefix)
+{
+	static char text[INET6_ADDRSTRLEN + 8];
+	int skipped = is_ipv4(prefix) ? 96 : 0;
+
+	inet_ntop(skipped ? AF_INET : AF_INET6, prefix->address + skipped / 8,
+		  text, sizeof(text));
+	if (prefix->length < 128)
+		sprintf(strchr(text, '\0'), "/%d", prefix->length - skipped);
+	return (struct bitbloom_key){ text, strlen(text) };
+}
+
+static const char *verdict_of(const struct subject *subject,
+			      const struct bitbloom_explanation *lookup)
 {
 	if (lookup->excluded)
 		return "absent, whatever the bits say: the key has been excluded";
-	if (lookup->found)
-		return "may be present: every bit is set, but other keys may have set them";
-	return lookup->count ?
-		       "absent: adding the key would have set the bits that are clear" :
-		       "absent: the filter has nothing that could cover it";
+	if (!lookup->count)
+		return "absent: the filter has nothing that could cover it";
+	/* A key has one group of bits for each hash in each table. */
+	if (lookup->count > subject->shape.hashes)
+		return lookup->found ?
+			       "may be present: one hash has all its bits set in one table, perhaps by other keys" :
+			       "absent: each hash has a clear bit in each table";
+	return lookup->found ?
+		       "may be present: every bit is set, but other keys may have set them" :
+		       "absent: adding the key would have set the bits that are clear";
 }
 
 /* Which entry would have this digest. */
@@ -40,9 +66,7 @@ static void print_level(const struct subject *subject,
 
 	if (subject->shape.key_kind == BITBLOOM_KEYS_IP)
 		printf(", of its /%d prefix",
-		       level >= 96 && IN6_IS_ADDR_V4MAPPED(prefix->address) ?
-			       level - 96 :
-			       level);
+		       level >= 96 && is_ipv4(prefix) ? level - 96 : level);
 	else if (level >= 0)
 		printf(", of its directory at depth %d", level);
 	else if (subject->shape.key_kind == BITBLOOM_KEYS_PATH)
@@ -120,7 +144,7 @@ static int explain_key(struct subject *subject, const struct bitbloom_key *text,
 		write_escaped(stdout, text->data, text->size);
 		putchar('\n');
 		print_probes(subject, key, &lookup);
-		printf("verdict: %s\n", verdict_of(&lookup));
+		printf("verdict: %s\n", verdict_of(subject, &lookup));
 		draw_bits(subject->object, lookup.probes, lookup.count);
 	}
 	free(lookup.probes);
@@ -133,15 +157,17 @@ static void explain_keys(struct subject *subject, struct input *input)
 	bool addresses = entries.kind == BITBLOOM_KEYS_IP;
 
 	while (next_entries(input, &entries)) {
-		for (size_t i = 0, item = 0; i < entries.count; i++) {
-			int err;
+		for (size_t i = 0; i < entries.count; i++) {
+			struct bitbloom_key text =
+				addresses ? spell_prefix(entries.keys[i].data) :
+					    entries.keys[i];
+			int err = explain_key(subject, &text, &entries.keys[i]);
 
-			/* A range of addresses is several keys. */
-			item = addresses ? item + (i == entries.ends[item]) : i;
-			err = explain_key(subject, &input->items[item],
-					  &entries.keys[i]);
+			/* An address that has been parsed cannot be at fault. */
+			if (addresses)
+				check(err);
 			if (err) {
-				blame(input, item, err, "");
+				blame(input, i, err, "");
 				break;
 			}
 		}
@@ -191,9 +217,9 @@ static void explain_blocks(struct subject *subject, const char *name,
 	free(list.ranges);
 }
 
-int run_explain(const struct command *command)
+static int explain(const struct command *command, struct bitbloom *object)
 {
-	struct subject subject = { .object = open_object(command->arguments[0], 0),
+	struct subject subject = { .object = object,
 				   .listing.json = given(command, JSON) };
 	struct input *input = open_keys(command);
 
@@ -211,4 +237,15 @@ int run_explain(const struct command *command)
 		    command->arguments[0], MOST_DRAWN_BITS);
 	input_close(input);
 	return check(bitbloom_close(subject.object));
+}
+
+/* It takes a bitmap too, since that is where a student will look for the picture. */
+int run_bloom_explain(const struct command *command)
+{
+	return explain(command, open_object(command->arguments[0], 0));
+}
+
+int run_bitmap_explain(const struct command *command)
+{
+	return explain(command, open_bitmap(command, 0));
 }

@@ -68,7 +68,7 @@ static const struct verb verbs[] = {
 	  "Take a free extent, and print it\vfirst, the default, is the lowest that fits, next goes on from the previous allocation, best is the smallest run that fits, and worst the largest." },
 	{ "bitmap free", run_bitmap_free, "OBJ RANGE...", 1, MANY, 0,
 	  "Give extents back\vIf any block is free already, none is freed. " RANGES_HELP },
-	{ "bitmap explain", run_explain, "OBJ [RANGE...]", 1, MANY, 0,
+	{ "bitmap explain", run_bitmap_explain, "OBJ [RANGE...]", 1, MANY, 0,
 	  "Show where a block's bit is\v" RANGES_HELP DRAWING_HELP },
 
 	{ "bloom create", run_bloom_create, "OBJ", 1, 1,
@@ -84,7 +84,7 @@ static const struct verb verbs[] = {
 	  "Undo an add, in a --counting filter\v" KEYS_HELP " Remove only keys that were added. Those that are absent are reported, and make the exit status 1." },
 	{ "bloom exclude", run_bloom_exclude, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
 	  "Make known false positives absent\v" KEYS_HELP " Adding a key makes it present again." },
-	{ "bloom explain", run_explain, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
+	{ "bloom explain", run_bloom_explain, "OBJ [KEY...]", 1, MANY, KEY_INPUT,
 	  "Show a lookup's hash, bits and verdict\v" KEYS_HELP DRAWING_HELP },
 
 	{ "disk import", run_disk_import, "OBJ IMAGE", 2, 2, OPTION(OFFSET) | OPTION(FORCE),

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "disk/trace.h"
 #include "text/number.h"
@@ -9,12 +14,43 @@
 
 const char *const key_kinds[4] = { "bytes", "ip", "path", "ipv4" };
 
+static bool is_file(const char *where)
+{
+	return strpbrk(where, "/.");
+}
+
+void await_input(const struct command *command)
+{
+	const char *where = command->arguments[0];
+	struct stat status;
+
+	if (command->count == 1 && is_file(where) && !access(where, W_OK) &&
+	    !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode))
+		poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN },
+		     1, -1);
+}
+
+/* Otherwise it would look like a hang. */
+static void announce_wait(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK);
+
+	if (fd < 0)
+		return;
+	if (flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK)
+		complain("waiting for another writer of %s to finish", path);
+	close(fd);
+}
+
 struct bitbloom *open_object(const char *where, unsigned int flags)
 {
 	struct bitbloom *object;
-	int err = bitbloom_open(where, flags, &object);
+	int err;
 
-	if (err == -ENOENT && !strpbrk(where, "/."))
+	if (flags & BITBLOOM_WRITE && is_file(where) && isatty(STDERR_FILENO))
+		announce_wait(where);
+	err = bitbloom_open(where, flags, &object);
+	if (err == -ENOENT && !is_file(where))
 		die("%s; 'bitbloom list' shows the names, and a file is written ./%s",
 		    bitbloom_last_error(), where);
 	if (err == -ENOENT)

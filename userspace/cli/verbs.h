@@ -29,6 +29,7 @@ int run_bitmap_count(const struct command *command);
 int run_bitmap_dump(const struct command *command);
 int run_bitmap_alloc(const struct command *command);
 int run_bitmap_free(const struct command *command);
+int run_bitmap_explain(const struct command *command);
 
 int run_disk_import(const struct command *command);
 int run_disk_frag(const struct command *command);
@@ -43,7 +44,7 @@ int run_bloom_add(const struct command *command);
 int run_bloom_test(const struct command *command);
 int run_bloom_remove(const struct command *command);
 int run_bloom_exclude(const struct command *command);
-int run_explain(const struct command *command);
+int run_bloom_explain(const struct command *command);
 
 int run_ints_union(const struct command *command);
 int run_ints_intersect(const struct command *command);
@@ -64,6 +65,12 @@ struct bitbloom *open_object(const char *where, unsigned int flags);
 struct bitbloom *open_typed(const char *where, unsigned int flags,
 			    enum bitbloom_type type,
 			    struct bitbloom_shape *shape);
+
+/*
+ * Call before opening the first argument to change it by standard input. Whoever feeds
+ * a pipe may have to write to that file first, as in "bitmap alloc | bitmap free".
+ */
+void await_input(const struct command *command);
 
 /* The command's first argument. */
 struct bitbloom *open_bitmap(const struct command *command, unsigned int flags);
