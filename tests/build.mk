@@ -37,7 +37,7 @@ build/tests/%.bpf.o: tests/%.bpf.c userspace/include/bitbloom_bpf.h
 	$(BPF_COMPILE) -c $< -o $@
 
 build/tests/net/% build/coverage/tests/net/% build/tests/bench/%: PEER_LIBS := -lbpf
-%/memory_test: PEER_LIBS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realpath,--wrap=mmap64
+%/memory_test: PEER_LIBS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realpath,--wrap=asprintf,--wrap=mmap64
 
 build/tests/manual/ioctls: docs/kernel.md
 	@mkdir -p $(@D)

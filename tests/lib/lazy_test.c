@@ -113,6 +113,10 @@ TEST_F(file, damage_is_an_error_or_is_not_read)
 	ASSERT_EQ(1, bitbloom_bitmap_test(lazy, 9000000));
 	bitbloom_close(lazy);
 
+	/* The last chunk has the padding, which is checked at once. */
+	ASSERT_EQ(1, pwrite(fd, "x", 1, status.st_size - 20));
+	ASSERT_EQ(-EBADMSG, bitbloom_open(self->path, 0, &lazy));
+
 	for (int change = -1; change <= 1; change += 2) {
 		ASSERT_EQ(0, ftruncate(fd, status.st_size + change));
 		ASSERT_EQ(-EBADMSG, bitbloom_open(self->path, 0, &lazy));

@@ -27,6 +27,17 @@ WRAP(void *, malloc, NULL, (size_t size), size)
 WRAP(void *, calloc, NULL, (size_t count, size_t size), count, size)
 WRAP(char *, realpath, NULL, (const char *path, char *to), path, to)
 
+int __wrap_asprintf(char **text, const char *format, ...)
+{
+	va_list arguments;
+	int size;
+
+	va_start(arguments, format);
+	size = fails() ? -1 : vasprintf(text, format, arguments);
+	va_end(arguments);
+	return size;
+}
+
 void *__real_mmap64(void *at, size_t size, int access, int flags, int fd,
 		    off_t offset);
 

@@ -82,6 +82,26 @@ TEST_F(place, calls_on_a_filter)
 						  NULL));
 }
 
+/* A handle on a file has a copy of its own. */
+TEST_F(place, a_destroy_reaches_only_handles_on_that_kernel_object)
+{
+	bool kernel = self->where && !strchr(self->where, '.');
+	struct bitbloom *nameless;
+
+	ASSERT_OK(bitbloom_bitmap_create(NULL, 9, kernel ? BITBLOOM_ANONYMOUS : 0,
+					 &nameless));
+	ASSERT_OK(bitbloom_clone(nameless, &self->object));
+	if (self->where) {
+		ASSERT_OK(bitbloom_save(nameless, self->where, 0) ?:
+				  bitbloom_close(self->object));
+		ASSERT_OK(bitbloom_open(self->where, 0, &self->object) ?:
+				  bitbloom_destroy(self->where));
+	}
+	EXPECT_EQ(kernel ? -EIDRM : 0, bitbloom_bitmap_test(self->object, 1));
+	EXPECT_EQ(0, bitbloom_bitmap_test(nameless, 1));
+	bitbloom_close(nameless);
+}
+
 /* Of two filters that each have @keys, and share none. */
 static int combine(enum bitbloom_operator how, struct bitbloom_bloom_spec a,
 		   struct bitbloom_bloom_spec b, int keys)

@@ -74,10 +74,11 @@ static int check_alike(const struct fold *fold, const struct bb_image *input)
 			       "%s and %s differ in error rate (%g and %g)",
 			       fold->first, fold->label, a.error_rate,
 			       b.error_rate);
-	if (a.hashes != b.hashes)
-		return differ(fold, "hashes", a.hashes, b.hashes);
-	if (a.probes != b.probes)
-		return differ(fold, "probes", a.probes, b.probes);
+	if (a.hashes != b.hashes || a.probes != b.probes)
+		return bb_fail(EMEDIUMTYPE,
+			       "%s and %s differ in hashes (%u in %u places, and %u in %u)",
+			       fold->first, fold->label, a.hashes, a.probes,
+			       b.hashes, b.probes);
 	return a.seed != b.seed ? differ(fold, "seed", a.seed, b.seed) : 0;
 }
 
@@ -85,8 +86,7 @@ static void note_keys(struct fold *fold, const struct bb_image *input)
 {
 	u64 keys = bb_shape_of(input).keys;
 
-	if (__builtin_add_overflow(fold->sum, keys, &fold->sum))
-		fold->sum = U64_MAX;
+	fold->sum += min_t(u64, keys, U64_MAX - fold->sum);
 	fold->least = min_t(u64, fold->least, keys);
 	if (keys > fold->most) {
 		fold->most = keys;

@@ -104,7 +104,7 @@ int bb_device_call(int fd, const char *label, unsigned long command,
 			       label);
 	case ENOMEM:
 		return bb_fail(ENOMEM,
-			       "%s: the machine or this cgroup has too little free memory",
+			       "%s: the machine or this cgroup has too little free memory; make a smaller object, or destroy another",
 			       label);
 	default:
 		return ask_reason(fd, label, errno);
