@@ -114,7 +114,7 @@ static __always_inline int bb_filter_covers_ipv4(const struct bb_filter *filter,
 static inline u64 bb_table_room(const struct bitbloom_table *shape)
 {
 	return (le64_to_cpu(shape->capacity) ?: U64_MAX) -
-	       le64_to_cpu(shape->count);
+	       le64_to_cpu(READ_ONCE(shape->count));
 }
 
 static inline void bb_table_count(struct bitbloom_table *shape, u64 new_keys)

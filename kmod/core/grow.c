@@ -6,12 +6,6 @@
  */
 #include "kinds.h"
 
-static u64 room_in(const struct bb_filter *filter, u32 table)
-{
-	return le64_to_cpu(filter->shapes[table].capacity) -
-	       le64_to_cpu(READ_ONCE(filter->shapes[table].count));
-}
-
 u64 bb_grow_live(const struct bb_filter *filter)
 {
 	/* A table is set up before it is counted; pairs with bb_image_extend(). */
@@ -30,7 +24,7 @@ bool bb_grow_needs_table(const struct bb_filter *filter, bool ahead)
 		return false;
 	/* Ahead means one whole table in hand. */
 	return ahead ? !last || READ_ONCE(filter->shapes[last].count) :
-		       !room_in(filter, last);
+		       !bb_table_room(&filter->shapes[last]);
 }
 
 /* Add to @table the keys that no table before it has. */
@@ -72,7 +66,8 @@ size_t bb_grow_add(struct bb_filter *filter, struct bb_batch batch)
 					 batch.found + done };
 		size_t taken;
 
-		while (table + 1 < filter->allocated && !room_in(filter, table))
+		while (table + 1 < filter->allocated &&
+		       !bb_table_room(&filter->shapes[table]))
 			table++;
 		taken = add_part(filter, table, part);
 		done += taken;

@@ -9,8 +9,7 @@
 
 #define SLOWEST_SCAN_NS_PER_BYTE 20
 
-/* The estimates below need only this much. */
-static struct bitbloom_shape shape_of_table(const struct bitbloom_table *table)
+struct bitbloom_shape bb_shape_of_table(const struct bitbloom_table *table)
 {
 	return (struct bitbloom_shape){ .bits = le64_to_cpu(table->bits),
 					.hashes = le32_to_cpu(table->probes) *
@@ -52,7 +51,7 @@ static void describe_filter(const struct bb_filter *filter,
 struct bitbloom_shape bb_shape_of(const struct bb_image *image)
 {
 	const struct bitbloom_header *header = image->header;
-	struct bitbloom_shape shape = shape_of_table(&header->table);
+	struct bitbloom_shape shape = bb_shape_of_table(&header->table);
 
 	shape.type = image->type;
 	shape.key_kind = le32_to_cpu(header->keys);
@@ -112,7 +111,7 @@ static double keys_in_window(const struct bb_filter *filter, u64 live)
 {
 	const unsigned long *first = filter->tables[__ffs(live)].words,
 			    *last = filter->tables[ilog2(live)].words;
-	struct bitbloom_shape shape = shape_of_table(filter->shapes);
+	struct bitbloom_shape shape = bb_shape_of_table(filter->shapes);
 	u64 either = 0;
 
 	for (size_t i = 0; i < BITS_TO_LONGS(shape.bits); i++)
@@ -128,7 +127,7 @@ static void measure_filter(const struct bb_filter *filter,
 
 	for (u32 table = 0; live >> table; table++) {
 		struct bitbloom_shape shape =
-			shape_of_table(&filter->shapes[table]);
+			bb_shape_of_table(&filter->shapes[table]);
 		u64 bits_set;
 		double rate;
 

@@ -19,4 +19,7 @@ double bb_estimate_deviation(const struct bitbloom_shape *shape, double keys);
 /* The chance that a random digest is found in this table. */
 double bb_table_rate(const struct bb_filter *filter, u32 table);
 
+/* Only its bits and hashes, which is all that the estimates need. */
+struct bitbloom_shape bb_shape_of_table(const struct bitbloom_table *table);
+
 #endif /* BB_INFO_H */

@@ -99,10 +99,7 @@ static int plan_window(struct demand demand, struct bb_plan *plan)
  */
 static void limit_fill(struct bitbloom_table *table)
 {
-	struct bitbloom_shape shape = {
-		.bits = le64_to_cpu(table->bits),
-		.hashes = le32_to_cpu(table->probes) * le32_to_cpu(table->lanes),
-	};
+	struct bitbloom_shape shape = bb_shape_of_table(table);
 	double capacity = le64_to_cpu(table->capacity);
 	double keys = capacity + 6 * bb_estimate_deviation(&shape, capacity);
 	double likely =

@@ -154,7 +154,7 @@ int bb_size_table(u64 capacity, double lookup_rate, u32 digests,
 	else if (optimum <= MAX_LINES)
 		return bb_fail(EFBIG,
 			       "with %" PRIu64
-			       " keys, the 64-bit hash cannot keep a rate under %.1e",
+			       " keys, the 64-bit hash cannot keep a rate under %.1e; lower the capacity or raise the rate",
 			       capacity, 2 * by_digest * digests);
 	if (layout.lines > MAX_LINES)
 		return bb_fail(EFBIG,
