@@ -7,22 +7,21 @@ static int hold_it(void)
 {
 	struct bench_call job = { .name = "a" };
 
-	return call(open("/dev/bitbloom-bench", O_RDWR), BENCH_TEST_BLOCKS, &job);
+	return call(open(BENCH_CALLS_DEVICE, O_RDWR), BENCH_TEST_BLOCKS, &job);
 }
 
 TEST_F(locked, a_holder_behind_a_destroy_gets_nothing)
 {
-	pid_t destroyer = start(destroy_it), module = start(hold_it);
+	pid_t destroyer, module;
 
+	ASSERT_EQ(0, system("insmod build/vm/$VM_KERNEL/tests/bench_calls.ko"));
+	destroyer = start(destroy_it);
+	module = start(hold_it);
 	kill(self->holder, SIGKILL);
 	outcome(self->holder);
 	EXPECT_EQ(0, outcome(destroyer));
 	EXPECT_EQ(-ENOENT, outcome(module));
+	EXPECT_EQ(0, system("rmmod bench_calls"));
 }
 
-int main(int argc, char **argv)
-{
-	if (system("insmod build/vm/$VM_KERNEL/tests/bench_calls.ko"))
-		return KSFT_FAIL;
-	return test_harness_run(argc, argv) | !!system("rmmod bench_calls");
-}
+TEST_HARNESS_MAIN
