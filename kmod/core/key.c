@@ -68,7 +68,7 @@ static u32 next_component(const u8 **at, const u8 *end)
 	for (;;) {
 		const u8 *start;
 
-		while (*at < end && **at == '/')
+		while (*at != end && **at == '/')
 			++*at;
 		start = *at;
 		*at = memchr(start, '/', end - start) ?: end;
