@@ -10,9 +10,12 @@ define kbuild
 	+$(MAKE) -C $1 M=$(abspath $3) $4 modules
 endef
 
+# Each is linked again, since its BTF fits only the very kernel that it was made against.
 # Debian's 6.1 headers cannot make BTF, and say so for every module.
-vm_kbuild = $(call kbuild,build/kernels/$1/headers,$2,$3,$4 \
-	$(if $(filter 6.1,$1),CONFIG_DEBUG_INFO_BTF_MODULES=))
+define vm_kbuild
+	rm -f $3/*.ko
+	$(call kbuild,build/kernels/$1/headers,$2,$3,$4 $(if $(filter 6.1,$1),CONFIG_DEBUG_INFO_BTF_MODULES=))
+endef
 
 .PHONY: module always
 
