@@ -24,8 +24,10 @@ struct subject {
 
 static bool is_ipv4(const struct bitbloom_prefix *prefix)
 {
+	static const uint8_t mapped[12] = { [10] = 0xff, 0xff };
+
 	return prefix->length >= 96 &&
-	       !memcmp(prefix->address, (uint8_t[12]){ [10] = 0xff, 0xff }, 12);
+	       !memcmp(prefix->address, mapped, sizeof(mapped));
 }
 
 /* A line may be a range of several prefixes, so each is shown as itself. */
