@@ -122,7 +122,7 @@ test-machines:
 		$(STATIC_XXHASH) $(call programs_in,build/$(machine),core lib) &&) true
 	@+$(SUBMAKE) FLAVOUR=i386 CC='i686-linux-gnu-gcc --sysroot=$(I386)' FLAVOUR_FLAGS='-msse2 -mfpmath=sse' \
 		LDFLAGS='-L$(I386)/usr/lib/i386-linux-gnu -Wl,--disable-new-dtags,-rpath,$(I386)/usr/lib/i386-linux-gnu,-I$(I386)/lib/i386-linux-gnu/ld-linux.so.2' \
-		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) build/i386/tests/selftests/abi_test
+		build/i386/bin/bitbloom $(call programs_in,build/i386,lib) $(addprefix build/i386/tests/selftests/,abi_test batch_test)
 	@tests/run machines
 
 test-packages:

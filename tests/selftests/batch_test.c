@@ -139,7 +139,7 @@ TEST(keys_from_one_byte_to_16_mib)
 
 TEST(an_endless_batch_can_be_killed)
 {
-	size_t size = 1ULL << 36;
+	size_t size = sizeof(size) > 4 ? 1ULL << 36 : 1ULL << 31;
 	void *zeros = mmap(NULL, size, PROT_READ,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	struct bitbloom_ioc_bits batch = { .count = size / 8,

@@ -22,14 +22,6 @@ struct subject {
 	struct listing listing;
 };
 
-static bool is_ipv4(const struct bitbloom_prefix *prefix)
-{
-	static const uint8_t mapped[12] = { [10] = 0xff, 0xff };
-
-	return prefix->length >= 96 &&
-	       !memcmp(prefix->address, mapped, sizeof(mapped));
-}
-
 /* A line may be a range of several prefixes, so each is shown as itself. */
 static struct bitbloom_key spell_prefix(const struct bitbloom_prefix *prefix)
 {

@@ -12,7 +12,7 @@ static char *as_file(const char *path)
 {
 	char *where = NULL;
 
-	if (asprintf(&where, "%s%s", strpbrk(path, "/.") ? "" : "./", path) < 0)
+	if (asprintf(&where, "%s%s", is_file(path) ? "" : "./", path) < 0)
 		where = NULL;
 	return check_memory(where);
 }

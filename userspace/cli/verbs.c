@@ -14,7 +14,7 @@
 
 const char *const key_kinds[4] = { "bytes", "ip", "path", "ipv4" };
 
-static bool is_file(const char *where)
+bool is_file(const char *where)
 {
 	return strpbrk(where, "/.");
 }

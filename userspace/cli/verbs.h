@@ -57,6 +57,9 @@ int run_split(const struct command *command);
 /* The names of enum bitbloom_keys. */
 extern const char *const key_kinds[4];
 
+/* As the library tells a file from a name in the kernel. */
+bool is_file(const char *where);
+
 /* Steps that several verbs share. They die if they fail. */
 
 struct bitbloom *open_object(const char *where, unsigned int flags);

@@ -33,14 +33,15 @@ keep_first_error(int level, const char *file, int line, int code,
 static const char *mapper_name(const char *name)
 {
 	static char text[BITBLOOM_NAME_SIZE + 16];
+	int found;
 
 	if (strpbrk(name, "/.:"))
 		die("a disk is tracked by a bitmap in the kernel, so give a plain name, not '%s'",
 		    name);
-	if (bitbloom_exists(name) == -ENODEV &&
-	    access("/sys/module/bitbloom", F_OK))
+	found = bitbloom_exists(name);
+	if (found == -ENODEV && access("/sys/module/bitbloom", F_OK))
 		die("tracking needs the module: run 'sudo modprobe bitbloom'");
-	check(bitbloom_exists(name));
+	check(found);
 	if (geteuid())
 		die("only root may track a disk; use sudo");
 	snprintf(text, sizeof(text), "bitbloom-%s", name);

@@ -48,16 +48,23 @@ static const char *parse_line(struct text text, struct range_list *list)
 	}
 }
 
+bool is_ipv4(const struct bitbloom_prefix *prefix)
+{
+	static const uint8_t mapped[12] = { [10] = 0xff, 0xff };
+
+	return prefix->length >= 96 &&
+	       !memcmp(prefix->address, mapped, sizeof(mapped));
+}
+
 static const char *append_prefix(const struct bitbloom_prefix *prefix,
 				 struct range_list *list)
 {
-	struct in6_addr address;
+	uint32_t address;
 
-	memcpy(&address, prefix->address, sizeof(address));
-	if (!IN6_IS_ADDR_V4MAPPED(&address))
+	if (!is_ipv4(prefix))
 		return "this bitmap holds only IPv4 addresses; for both families, use 'bloom create --keys ip'";
-	append_range(list,
-		     &(struct bitbloom_range){ ntohl(address.s6_addr32[3]),
+	memcpy(&address, prefix->address + 12, sizeof(address));
+	append_range(list, &(struct bitbloom_range){ ntohl(address),
 					       1ULL << (128 - prefix->length) });
 	return NULL;
 }

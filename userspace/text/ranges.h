@@ -23,6 +23,8 @@ struct range_list {
 	bool addresses;
 };
 
+bool is_ipv4(const struct bitbloom_prefix *prefix);
+
 void append_range(struct range_list *list, const struct bitbloom_range *range);
 
 /*
