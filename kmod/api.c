@@ -16,8 +16,8 @@ static int take_hold(struct bitbloom *hold)
 	if (IS_ERR(store))
 		return PTR_ERR(store) == -EIDRM ? -ENOENT : PTR_ERR(store);
 	hold->shape = bb_store_shape(store);
-	hold->object->holders++;
-	hold->object->markers += hold->writes;
+	atomic_inc(&hold->object->holders);
+	atomic_add(hold->writes, &hold->object->markers);
 	/* If this fails, so will the adds that needed it. */
 	if (hold->writes)
 		bb_prepare(hold->object, store);
@@ -50,18 +50,18 @@ struct bitbloom *bitbloom_get(const char *name, unsigned int flags)
 }
 EXPORT_SYMBOL_GPL(bitbloom_get);
 
+/* Takes no lock: the caller cannot be killed, and a slow SAVE may be holding it. */
 void bitbloom_put(struct bitbloom *hold)
 {
 	struct bb_object *object = hold->object;
 
-	flush_work(&object->upkeep);
-	mutex_lock(&object->lock);
-	object->holders--;
-	object->markers -= hold->writes;
-	/* A holder's writes are not counted as they come, so count them here. */
-	if (hold->writes)
+	if (hold->writes) {
+		/* A holder's writes are not counted as they come, so count them here. */
 		atomic64_inc(&object->version);
-	mutex_unlock(&object->lock);
+		/* After those writes and their count; pairs with bb_has_markers(). */
+		atomic_dec_return_release(&object->markers);
+	}
+	atomic_dec(&object->holders);
 	bb_object_put(object);
 	kfree(hold);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands on bitmaps. */
+#include <linux/cred.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -10,7 +11,7 @@
 #define SLICE_BITS 64
 #define SLICE_RANGES 32
 
-/* An owner at the memory limit can still free a list of this size. */
+/* A user at the memory limit can still free a list of this size. */
 #define UNCHARGED_LIST_SIZE SZ_64K
 
 struct bit_slice {
@@ -194,7 +195,8 @@ int bb_ioctl_free(struct bb_call *call)
 		return bb_invalid(call,
 				  "at most 2^24 ranges can be freed at once");
 	if (size > UNCHARGED_LIST_SIZE) {
-		err = bb_memory_alloc(&memory, call->object->name.owner, size, 0);
+		/* Not the owner, who may have lent the caller a descriptor. */
+		err = bb_memory_alloc(&memory, current_euid(), size, 0);
 		if (err)
 			return err;
 		err = free_through(call, memory.start);

@@ -135,19 +135,19 @@ static int hash_slice(struct key_slice *slice, const struct bb_keying *keying)
 }
 
 /* The object's lock is enough, unless some holder adds without it. */
-static void lock_adds(struct bb_object *object, struct bb_store *store)
+static void lock_adds(struct bb_store *store, bool shared)
 	__acquires(&store->add_lock)
 {
-	if (object->markers)
+	if (shared)
 		spin_lock_irq(&store->add_lock);
 	else
 		__acquire(&store->add_lock);
 }
 
-static void unlock_adds(struct bb_object *object, struct bb_store *store)
+static void unlock_adds(struct bb_store *store, bool shared)
 	__releases(&store->add_lock)
 {
-	if (object->markers)
+	if (shared)
 		spin_unlock_irq(&store->add_lock);
 	else
 		__release(&store->add_lock);
@@ -165,6 +165,7 @@ static int write_slice(struct bb_object *object, struct bb_store *store,
 {
 	struct bb_filter *filter = &store->image.filter;
 	struct bb_keys *keys = &slice->keys;
+	bool shared = bb_has_markers(object);
 	enum bb_need need;
 
 	do {
@@ -174,11 +175,11 @@ static int write_slice(struct bb_object *object, struct bb_store *store,
 		if (action != BB_ADD)
 			part.count = min_t(size_t, part.count,
 					   part.done + CHANGES_AT_ONCE);
-		lock_adds(object, store);
+		lock_adds(store, shared);
 		err = bb_keys_write(&part, filter, &bb_scalar_ops,
 				    slice->digests, action);
 		need = bb_need_after(filter, action, err);
-		unlock_adds(object, store);
+		unlock_adds(store, shared);
 		keys->done = part.done;
 		if (err && need)
 			err = bb_meet_need(object, store, need);
@@ -186,7 +187,7 @@ static int write_slice(struct bb_object *object, struct bb_store *store,
 			return err;
 	} while (keys->done < keys->count);
 	/* Holders cannot wait for a table, so keep one ready for them. */
-	if (need || object->markers)
+	if (need || shared)
 		bb_prepare(object, store);
 	return 0;
 }
@@ -205,14 +206,18 @@ static int step_write(struct bb_call *call, struct bb_store *store, void *data)
 	return err;
 }
 
-static void test_covered(struct bb_keys *keys, const struct bb_filter *filter)
+/* In the worst filter, one key reads millions of bits. */
+static int test_covered(struct bb_keys *keys, const struct bb_filter *filter)
 {
 	for (; keys->done < keys->count; keys->done++) {
 		struct bb_key key = bb_key_at(keys, keys->done);
 
+		if (bb_interrupted())
+			return -EINTR;
 		keys->found[keys->done] = bb_filter_covers(filter, key.data,
 							   key.size);
 	}
+	return 0;
 }
 
 static int step_test(struct bb_call *call, struct bb_store *store, void *data)
@@ -223,10 +228,8 @@ static int step_test(struct bb_call *call, struct bb_store *store, void *data)
 
 	if (err)
 		return err;
-	if (filter->keying.kind != BITBLOOM_KEYS_BYTES) {
-		test_covered(&slice->keys, filter);
-		return 0;
-	}
+	if (filter->keying.kind != BITBLOOM_KEYS_BYTES)
+		return test_covered(&slice->keys, filter);
 	err = hash_slice(slice, &filter->keying);
 	if (!err)
 		bb_keys_test(&slice->keys, filter, &bb_scalar_ops,

@@ -96,7 +96,7 @@ struct bb_object *bb_names_update(const struct bb_name *name,
 /* Under the object's lock. Leaves the table's reference to the caller. */
 static int unname(struct bb_object *object)
 {
-	if (object->holders)
+	if (atomic_read(&object->holders))
 		return -EBUSY;
 	mutex_lock(&names_lock);
 	rb_erase(&object->node, &names);

@@ -42,7 +42,7 @@ static bool may_become(struct bb_object *object, const struct bb_store *store)
 	struct bitbloom_shape now = bb_store_shape(locked_store(object));
 	struct bitbloom_shape next = bb_store_shape(store);
 
-	return !object->holders ||
+	return !atomic_read(&object->holders) ||
 	       (now.type == next.type && now.keys == next.keys &&
 		now.block_size == next.block_size && now.blocks == next.blocks);
 }
@@ -58,10 +58,14 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 	rcu_assign_pointer(object->store, store);
 	old->unseen = get_state_synchronize_rcu();
 	begin_sequence(object, store);
-	/* Once this returns, no late mark may land in the store that left. */
-	if (object->markers)
-		synchronize_rcu();
 	return old;
+}
+
+/* Before the lock is dropped, so that no late mark lands in a store that left. */
+static void await_marks(bool markers)
+{
+	if (markers)
+		synchronize_rcu();
 }
 
 struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *store)
@@ -84,6 +88,8 @@ static void object_release(struct kref *refs)
 {
 	struct bb_object *object = container_of(refs, struct bb_object, refs);
 
+	/* A holder may have left it queued. Nobody else can have the lock now. */
+	cancel_work_sync(&object->upkeep);
 	bb_store_put(rcu_dereference_protected(object->store, true));
 	mutex_destroy(&object->lock);
 	kfree(object);
@@ -164,13 +170,14 @@ int bb_object_replace(struct bb_object *object, struct bb_store *store,
 
 	if (IS_ERR(old))
 		return PTR_ERR(old);
-	if (!may_become(object, store) || (if_version && object->markers)) {
+	if (!may_become(object, store) || (if_version && bb_has_markers(object))) {
 		err = -EBUSY;
 	} else if (if_version && if_version != atomic64_read(&object->version)) {
 		err = -ESTALE;
 	} else {
 		kref_get(&store->refs);
 		exchange(object, store);
+		await_marks(bb_has_markers(object));
 	}
 	bb_object_unlock(object);
 	if (!err)
@@ -194,10 +201,12 @@ int bb_object_swap(struct bb_object *a, struct bb_object *b)
 	of_b = lock_nested(b, 0, SINGLE_DEPTH_NESTING);
 	err = PTR_ERR_OR_ZERO(of_b);
 	if (!err) {
-		if (may_become(a, of_b) && may_become(b, of_a))
+		if (may_become(a, of_b) && may_become(b, of_a)) {
 			exchange(b, exchange(a, of_b));
-		else
+			await_marks(bb_has_markers(a) || bb_has_markers(b));
+		} else {
 			err = -EBUSY;
+		}
 		bb_object_unlock(b);
 	}
 	bb_object_unlock(a);
@@ -211,7 +220,7 @@ static struct bb_bitmap *lock_allocator(struct bb_object *object)
 
 	if (IS_ERR(store))
 		return ERR_CAST(store);
-	if (object->markers) {
+	if (bb_has_markers(object)) {
 		bb_object_unlock(object);
 		return ERR_PTR(-EBUSY);
 	}

@@ -30,8 +30,9 @@ struct bb_name {
  * @destroyed: its name is gone, so it takes no more calls
  * @holders: other modules that hold it; they rely on its shape
  * @markers: those that write without @lock
- * @lock: held to write to the store or to change the fields above
- * @refs: the table of names, and each descriptor
+ * @lock: held to write to the store or to change the fields above, except that
+ *	a holder leaves without it
+ * @refs: the table of names, each descriptor and each holder
  * @name: the text is empty if it is anonymous
  * @node: in the table of names
  * @upkeep: prepares for adds that cannot sleep
@@ -41,8 +42,8 @@ struct bb_object {
 	u32 sequence;
 	atomic64_t version;
 	bool destroyed;
-	unsigned int holders;
-	unsigned int markers;
+	atomic_t holders;
+	atomic_t markers;
 	struct mutex lock;
 	struct kref refs;
 	struct bb_name name;
@@ -59,6 +60,12 @@ struct bb_view {
 	struct bb_store *store;
 	u32 sequence;
 };
+
+/* Under the lock, false stays false, and what past markers wrote can be seen. */
+static inline bool bb_has_markers(const struct bb_object *object)
+{
+	return atomic_read_acquire(&object->markers);
+}
 
 /* Takes its own reference to @store. Returns NULL if out of memory. */
 struct bb_object *bb_object_new(const struct bb_name *name,

@@ -17,7 +17,9 @@ int bb_meet_need(struct bb_object *object, struct bb_store *store,
 	} else if (need != BB_NEED_NOTHING) {
 		err = bb_store_enlarge(store, object->name.owner,
 				       bb_extended_size(&store->image, need));
-		WRITE_ONCE(store->starved_until, err ? (jiffies + HZ) | 1 : 0);
+		if (need == BB_NEED_TABLE)
+			WRITE_ONCE(store->starved_until,
+				   err ? (jiffies + HZ) | 1 : 0);
 		if (err)
 			return err;
 		/* Mappings must hear of a new table before any key is in it. */
@@ -34,7 +36,8 @@ int bb_prepare(struct bb_object *object, struct bb_store *store)
 	if (store->image.type != BITBLOOM_TYPE_BLOOM || bb_is_starved(store))
 		return 0;
 	return bb_meet_need(object, store,
-			    bb_filter_need(&store->image.filter, object->markers));
+			    bb_filter_need(&store->image.filter,
+					   bb_has_markers(object)));
 }
 
 void bb_upkeep_work(struct work_struct *work)

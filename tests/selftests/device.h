@@ -11,6 +11,7 @@
 
 #include "harness.h"
 
+#define PARAMETERS "/sys/module/bitbloom/parameters/"
 #define POINTER(pointer) ((uintptr_t)(pointer))
 
 /* Returns 0 or a negative errno. */

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls that would run for minutes let others run, and end when killed. */
 #include <sched.h>
+#include <stddef.h>
 #include <time.h>
 
 #include "device.h"
+#include "random.h"
 
 #define BITS (1ULL << 26)
 #define ZEROS_BYTES (1ULL << 36)
 #define RANGES 100000
+#define UNANSWERED 2
 
 static double now(void)
 {
@@ -51,28 +54,6 @@ static int add_long_keys(void)
 					  .key_size = BITBLOOM_MAX_KEY_SIZE };
 
 	return CALL(create("", filter_of(10, 0)), ADD_KEYS, &keys);
-}
-
-/* The dearest lookup that a header can ask for: every length, and 64 lines for each. */
-static int test_prefixes(void)
-{
-	static struct bitbloom_prefix prefixes[RANGES];
-	struct bitbloom_ioc_keys keys = { .count = RANGES,
-					  .keys = POINTER(prefixes),
-					  .key_size = sizeof(*prefixes) };
-	struct bitbloom_header header = filter_of(10, 0);
-	int fd, err;
-
-	header.keys = htole32(BITBLOOM_KEYS_IP);
-	header.table.probes = htole32(BITBLOOM_MAX_PROBES);
-	memset(header.levels, 0xff, 2 * sizeof(header.levels[0][0]));
-	for (int i = 0; i < RANGES; i++)
-		prefixes[i].length = 128;
-	fd = create("", header);
-	do
-		err = CALL(fd, TEST_KEYS, &keys);
-	while (!err);
-	return err;
 }
 
 /* These calls end by themselves, so each is made again and again. */
@@ -178,7 +159,6 @@ FIXTURE_VARIANT(work)
 WORK(repeat_bits);
 WORK(repeat_ranges);
 WORK(add_long_keys);
-WORK(test_prefixes);
 WORK(count_again);
 WORK(seek_a_run);
 WORK(seek_a_runs_end);
@@ -186,13 +166,18 @@ WORK(free_too_much);
 WORK(build_summaries);
 WORK(seek_alignment);
 
-/* On one CPU, so that this process runs only if the call gives way. */
-FIXTURE_SETUP(work)
+/* So that this process runs only if the call gives way. */
+static int keep_to_one_cpu(void)
 {
 	cpu_set_t one = {};
 
 	CPU_SET(0, &one);
-	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
+	return sched_setaffinity(0, sizeof(one), &one);
+}
+
+FIXTURE_SETUP(work)
+{
+	ASSERT_EQ(0, keep_to_one_cpu());
 	self->start = now();
 }
 
@@ -212,6 +197,70 @@ TEST_F(work, ends_when_killed)
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(SIGKILL, status);
 	EXPECT_LT(now() - self->start, 8.0);
+}
+
+/* Every prefix length in every table, so full that a miss shows late. */
+static int load_dear_filter(void)
+{
+	static struct {
+		struct bitbloom_header header;
+		struct bitbloom_table more[BITBLOOM_MAX_TABLES - 1];
+		uint8_t bits[1 << 20];
+	} image;
+	struct bitbloom_header *header = &image.header;
+	uint64_t lines = 0;
+
+	*header = filter_of(1, 0);
+	header->keys = htole32(BITBLOOM_KEYS_IP);
+	header->kind = htole32(BITBLOOM_KIND_GROW);
+	header->more_tables = htole32(ARRAY_SIZE(image.more));
+	header->more_allocated = header->more_tables;
+	memset(header->levels, 0xff, 2 * sizeof(header->levels[0][0]));
+	for (int i = 0; i < BITBLOOM_MAX_TABLES; i++) {
+		struct bitbloom_table *table = i ? &image.more[i - 1] :
+						   &header->table;
+		uint64_t more = lines / 16 + 64;
+
+		*table = filter_of(more, 0).table;
+		table->count = table->capacity;
+		table->probes = htole32(BITBLOOM_MAX_PROBES);
+		lines += more;
+	}
+	for (size_t i = 0; i < 64 * lines; i++)
+		image.bits[i] = random_below(5) ? 0xff : ~(1 << random_below(8));
+	return load("", &image, offsetof(typeof(image), bits) + 64 * lines, 0);
+}
+
+TEST(a_dear_lookup_is_killed_between_keys)
+{
+	static struct bitbloom_prefix prefixes[200];
+	volatile uint8_t *found = mmap(NULL, ARRAY_SIZE(prefixes),
+				       PROT_READ | PROT_WRITE,
+				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct bitbloom_ioc_keys keys = { .count = 1,
+					  .keys = POINTER(prefixes),
+					  .key_size = sizeof(*prefixes),
+					  .results = POINTER(found) };
+	int fd = load_dear_filter();
+	pid_t child;
+
+	ASSERT_EQ(0, keep_to_one_cpu());
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		prefixes[i].length = 128;
+	ASSERT_EQ(0, CALL(fd, TEST_KEYS, &keys));
+	keys.count = ARRAY_SIZE(prefixes);
+	child = fork();
+	if (!child) {
+		*found = UNANSWERED;
+		_exit(-CALL(fd, TEST_KEYS, &keys));
+	}
+	while (*found <= 1 && !waitpid(child, NULL, WNOHANG))
+		usleep(1000);
+	usleep(5000);
+	kill(child, SIGKILL);
+	ASSERT_EQ(child, waitpid(child, NULL, 0));
+	/* They all fit in one slice, which would have been answered whole. */
+	EXPECT_EQ(UNANSWERED, *found + 0);
 }
 
 TEST_HARNESS_MAIN

@@ -7,7 +7,6 @@
 #define ALICE 1001
 #define BOB 1002
 #define MIB_BITS (8ULL << 20)
-#define PARAMETERS "/sys/module/bitbloom/parameters/"
 #define CGROUP "/sys/fs/cgroup/bitbloom"
 
 static struct bitbloom_name owned(uid_t owner, const char *text)
@@ -136,6 +135,22 @@ TEST_F(users, memory_is_charged_until_the_last_mapping_goes)
 	/* Twice, which shows that an anonymous object dies with its descriptor. */
 	EXPECT_EQ(0, closed(create("", bitmap_of(6 * MIB_BITS))));
 	EXPECT_EQ(0, closed(create("", bitmap_of(6 * MIB_BITS))));
+}
+
+TEST_F(users, a_lent_descriptor_does_not_spend_the_lenders_share)
+{
+	size_t size = 2 << 20;
+	struct bitbloom_ioc_free release = {
+		.count = size / sizeof(struct bitbloom_range),
+		.ranges = POINTER(fenced(size)),
+	};
+	int fd = create("mine", bitmap_of(1));
+
+	ASSERT_TRUE(write_text(PARAMETERS "user_limit_mb", "1"));
+	/* Root's list is let in, and found to be of empty ranges. */
+	EXPECT_EQ(-EINVAL, CALL(fd, FREE, &release));
+	become(ALICE);
+	EXPECT_EQ(-EDQUOT, CALL(fd, FREE, &release));
 }
 
 TEST_F(users, more_than_the_machine_has_is_refused)

@@ -18,7 +18,7 @@
 
 #define DESCRIPTORS 4
 #define BUFFER_BYTES (1 << 20)
-#define LIMIT "/sys/module/bitbloom/parameters/limit_mb"
+#define LIMIT PARAMETERS "limit_mb"
 
 static int fds[DESCRIPTORS];
 static uint8_t *input, *output;

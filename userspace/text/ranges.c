@@ -64,7 +64,8 @@ static const char *append_prefix(const struct bitbloom_prefix *prefix,
 	if (!is_ipv4(prefix))
 		return "this bitmap holds only IPv4 addresses; for both families, use 'bloom create --keys ip'";
 	memcpy(&address, prefix->address + 12, sizeof(address));
-	append_range(list, &(struct bitbloom_range){ ntohl(address),
+	append_range(list,
+		     &(struct bitbloom_range){ ntohl(address),
 					       1ULL << (128 - prefix->length) });
 	return NULL;
 }

@@ -43,7 +43,7 @@ struct bitbloom *bitbloom_get(const char *name, unsigned int flags);
  * bitbloom_put() - let go of an object
  * @hold: that no other call is still using
  *
- * Context: process; may sleep.
+ * Context: process; may sleep, but does not wait for the object's other users.
  */
 void bitbloom_put(struct bitbloom *hold);
 

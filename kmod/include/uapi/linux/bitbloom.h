@@ -278,6 +278,9 @@ struct bitbloom_ioc_name {
  * @size: of this struct
  * @flags: zero
  * @names: of one owner
+ *
+ * Each lookup sees one image or the other, whole. Two lookups, one under each
+ * name, may see the same one.
  */
 struct bitbloom_ioc_swap {
 	__u32 size;
