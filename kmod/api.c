@@ -9,20 +9,25 @@
 #include "names.h"
 #include "upkeep.h"
 
+/* Only a holder that writes need wait for the object's other writers. */
 static int take_hold(struct bitbloom *hold)
 {
-	struct bb_store *store = bb_object_lock(hold->object, 0);
+	struct bb_store *store;
+	int err;
 
+	if (!hold->writes)
+		return bb_object_add_holder(hold->object, &hold->shape);
+	store = bb_object_lock(hold->object, 0);
 	if (IS_ERR(store))
-		return PTR_ERR(store) == -EIDRM ? -ENOENT : PTR_ERR(store);
-	hold->shape = bb_store_shape(store);
-	atomic_inc(&hold->object->holders);
-	atomic_add(hold->writes, &hold->object->markers);
-	/* If this fails, so will the adds that needed it. */
-	if (hold->writes)
+		return PTR_ERR(store);
+	err = bb_object_add_holder(hold->object, &hold->shape);
+	if (!err) {
+		atomic_inc(&hold->object->markers);
+		/* If this fails, so will the adds that needed it. */
 		bb_prepare(hold->object, store);
+	}
 	bb_object_unlock(hold->object);
-	return 0;
+	return err;
 }
 
 struct bitbloom *bitbloom_get(const char *name, unsigned int flags)
@@ -46,22 +51,22 @@ struct bitbloom *bitbloom_get(const char *name, unsigned int flags)
 	if (!IS_ERR(hold->object))
 		bb_object_put(hold->object);
 	kfree(hold);
-	return ERR_PTR(err);
+	return ERR_PTR(err == -EIDRM ? -ENOENT : err);
 }
 EXPORT_SYMBOL_GPL(bitbloom_get);
 
-/* Takes no lock: the caller cannot be killed, and a slow SAVE may be holding it. */
+/* Without the object's lock: a slow SAVE may have it, and the caller cannot be killed. */
 void bitbloom_put(struct bitbloom *hold)
 {
 	struct bb_object *object = hold->object;
 
 	if (hold->writes) {
-		/* A holder's writes are not counted as they come, so count them here. */
-		atomic64_inc(&object->version);
+		/* Its writes were not counted as they came; pairs with bb_view_end(). */
+		atomic64_inc_return_release(&object->version);
 		/* After those writes and their count; pairs with bb_has_markers(). */
 		atomic_dec_return_release(&object->markers);
 	}
-	atomic_dec(&object->holders);
+	bb_object_remove_holder(object);
 	bb_object_put(object);
 	kfree(hold);
 }

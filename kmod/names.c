@@ -96,13 +96,14 @@ struct bb_object *bb_names_update(const struct bb_name *name,
 /* Under the object's lock. Leaves the table's reference to the caller. */
 static int unname(struct bb_object *object)
 {
-	if (atomic_read(&object->holders))
-		return -EBUSY;
+	int err;
+
 	mutex_lock(&names_lock);
-	rb_erase(&object->node, &names);
+	err = bb_object_mark_destroyed(object);
+	if (!err)
+		rb_erase(&object->node, &names);
 	mutex_unlock(&names_lock);
-	bb_object_mark_destroyed(object);
-	return 0;
+	return err;
 }
 
 int bb_names_destroy(const struct bb_name *name)

@@ -9,6 +9,12 @@
 /* One counter for all, so that a number names one stay of one store. */
 static atomic_t last_sequence;
 
+/*
+ * Makes each check of an object's holders one step with what it allows. The
+ * object's own lock would not do: a caller with a slow buffer can keep that.
+ */
+static DEFINE_SPINLOCK(holders_lock);
+
 static struct bb_store *locked_store(struct bb_object *object)
 {
 	return rcu_dereference_protected(object->store,
@@ -42,12 +48,12 @@ static bool may_become(struct bb_object *object, const struct bb_store *store)
 	struct bitbloom_shape now = bb_store_shape(locked_store(object));
 	struct bitbloom_shape next = bb_store_shape(store);
 
-	return !atomic_read(&object->holders) ||
+	return !object->holders ||
 	       (now.type == next.type && now.keys == next.keys &&
 		now.block_size == next.block_size && now.blocks == next.blocks);
 }
 
-/* Make @store the object's, and return the one that was. */
+/* Make @store the object's, and return the one that was. Under holders_lock too. */
 static struct bb_store *exchange(struct bb_object *object, struct bb_store *store)
 {
 	struct bb_store *old = locked_store(object);
@@ -59,13 +65,6 @@ static struct bb_store *exchange(struct bb_object *object, struct bb_store *stor
 	old->unseen = get_state_synchronize_rcu();
 	begin_sequence(object, store);
 	return old;
-}
-
-/* Before the lock is dropped, so that no late mark lands in a store that left. */
-static void await_marks(bool markers)
-{
-	if (markers)
-		synchronize_rcu();
 }
 
 struct bb_object *bb_object_new(const struct bb_name *name, struct bb_store *store)
@@ -108,10 +107,9 @@ static int check_usable(const struct bb_object *object,
 	return type && type != store->image.type ? -EMEDIUMTYPE : 0;
 }
 
-static struct bb_store *lock_nested(struct bb_object *object, u32 type,
-				    unsigned int depth)
+struct bb_store *bb_object_lock(struct bb_object *object, u32 type)
 {
-	int err = mutex_lock_killable_nested(&object->lock, depth);
+	int err = mutex_lock_killable(&object->lock);
 
 	if (err)
 		return ERR_PTR(err);
@@ -121,11 +119,6 @@ static struct bb_store *lock_nested(struct bb_object *object, u32 type,
 		return ERR_PTR(err);
 	}
 	return locked_store(object);
-}
-
-struct bb_store *bb_object_lock(struct bb_object *object, u32 type)
-{
-	return lock_nested(object, type, 0);
 }
 
 void bb_object_unlock(struct bb_object *object)
@@ -162,53 +155,75 @@ bool bb_view_end(struct bb_object *object, struct bb_view *view)
 	return valid;
 }
 
+/* Give @store to @object, and what that had to @other, unless it is NULL. */
+static int move_stores(struct bb_object *object, struct bb_store *store,
+		       struct bb_object *other)
+{
+	bool allowed;
+
+	spin_lock(&holders_lock);
+	allowed = may_become(object, store) &&
+		  (!other || may_become(other, locked_store(object)));
+	if (allowed) {
+		store = exchange(object, store);
+		if (other)
+			exchange(other, store);
+	}
+	spin_unlock(&holders_lock);
+	if (!allowed)
+		return -EBUSY;
+	/* Once this returns, no late mark may land in a store that left. */
+	if (bb_has_markers(object) || (other && bb_has_markers(other)))
+		synchronize_rcu();
+	return 0;
+}
+
 int bb_object_replace(struct bb_object *object, struct bb_store *store,
 		      u64 if_version)
 {
 	struct bb_store *old = bb_object_lock(object, 0);
-	int err = 0;
+	int err;
 
 	if (IS_ERR(old))
 		return PTR_ERR(old);
-	if (!may_become(object, store) || (if_version && bb_has_markers(object))) {
+	kref_get(&store->refs);
+	if (if_version && bb_has_markers(object))
 		err = -EBUSY;
-	} else if (if_version && if_version != atomic64_read(&object->version)) {
+	else if (if_version && if_version != atomic64_read(&object->version))
 		err = -ESTALE;
-	} else {
-		kref_get(&store->refs);
-		exchange(object, store);
-		await_marks(bb_has_markers(object));
-	}
+	else
+		err = move_stores(object, store, NULL);
 	bb_object_unlock(object);
-	if (!err)
-		bb_store_put(old);
+	bb_store_put(err ? store : old);
 	return err;
+}
+
+/* Never wait for one while holding the other, or a stall would spread to it. */
+static int lock_both(struct bb_object *a, struct bb_object *b)
+{
+	while (!bb_interrupted()) {
+		int err = PTR_ERR_OR_ZERO(bb_object_lock(a, 0));
+
+		if (err || mutex_trylock(&b->lock))
+			return err;
+		bb_object_unlock(a);
+		swap(a, b);
+	}
+	return -EINTR;
 }
 
 int bb_object_swap(struct bb_object *a, struct bb_object *b)
 {
-	struct bb_store *of_a, *of_b;
 	int err;
 
 	if (a == b)
 		return 0;
-	if (a > b)
-		swap(a, b);
-
-	of_a = bb_object_lock(a, 0);
-	if (IS_ERR(of_a))
-		return PTR_ERR(of_a);
-	of_b = lock_nested(b, 0, SINGLE_DEPTH_NESTING);
-	err = PTR_ERR_OR_ZERO(of_b);
-	if (!err) {
-		if (may_become(a, of_b) && may_become(b, of_a)) {
-			exchange(b, exchange(a, of_b));
-			await_marks(bb_has_markers(a) || bb_has_markers(b));
-		} else {
-			err = -EBUSY;
-		}
-		bb_object_unlock(b);
-	}
+	err = lock_both(a, b);
+	if (err)
+		return err;
+	err = a->destroyed || b->destroyed ? -EIDRM :
+					     move_stores(a, locked_store(b), b);
+	bb_object_unlock(b);
 	bb_object_unlock(a);
 	return err;
 }
@@ -259,8 +274,34 @@ void bb_object_restart_readers(struct bb_object *object)
 	begin_sequence(object, locked_store(object));
 }
 
-void bb_object_mark_destroyed(struct bb_object *object)
+int bb_object_mark_destroyed(struct bb_object *object)
 {
-	WRITE_ONCE(object->destroyed, true);
+	spin_lock(&holders_lock);
+	WRITE_ONCE(object->destroyed, !object->holders);
+	spin_unlock(&holders_lock);
+	if (!object->destroyed)
+		return -EBUSY;
 	stamp(locked_store(object));
+	return 0;
+}
+
+int bb_object_add_holder(struct bb_object *object, struct bitbloom_shape *shape)
+{
+	int err;
+
+	spin_lock(&holders_lock);
+	err = object->destroyed ? -EIDRM : 0;
+	object->holders += !err;
+	*shape = bb_store_shape(
+		rcu_dereference_protected(object->store,
+					  lockdep_is_held(&holders_lock)));
+	spin_unlock(&holders_lock);
+	return err;
+}
+
+void bb_object_remove_holder(struct bb_object *object)
+{
+	spin_lock(&holders_lock);
+	object->holders--;
+	spin_unlock(&holders_lock);
 }

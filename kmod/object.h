@@ -3,9 +3,10 @@
  * An object is what a name or a descriptor refers to: a lock, and a store that
  * a load or a swap can replace under its users.
  *
- * Lock order: object locks by address, then the lock of the names, then that of
- * the accounts. Writers copy from userspace under an object's lock, so mmap(),
- * which runs under mmap_lock, must not take it.
+ * Lock order: one object's lock, then the lock of the names, then that of the
+ * accounts or of the holders. A second object's is only ever tried. Writers copy
+ * from userspace under an object's lock, so mmap(), which runs under mmap_lock,
+ * must not take it.
  */
 #ifndef BB_OBJECT_H
 #define BB_OBJECT_H
@@ -29,9 +30,8 @@ struct bb_name {
  * @version: changes with every write too, and is never zero
  * @destroyed: its name is gone, so it takes no more calls
  * @holders: other modules that hold it; they rely on its shape
- * @markers: those that write without @lock
- * @lock: held to write to the store or to change the fields above, except that
- *	a holder leaves without it
+ * @markers: those that write without @lock; they come under it, and leave without
+ * @lock: held to write to the store or to change the first four fields
  * @refs: the table of names, each descriptor and each holder
  * @name: the text is empty if it is anonymous
  * @node: in the table of names
@@ -42,7 +42,7 @@ struct bb_object {
 	u32 sequence;
 	atomic64_t version;
 	bool destroyed;
-	atomic_t holders;
+	unsigned int holders;
 	atomic_t markers;
 	struct mutex lock;
 	struct kref refs;
@@ -102,8 +102,12 @@ int bb_object_alloc(struct bb_object *object,
 int bb_object_free(struct bb_object *object, const struct bitbloom_range *ranges,
 		   size_t count, u64 *fault);
 
-/* For these two, the caller holds the lock. */
+/* For these two, the caller holds the lock. The second gives -EBUSY if it is held. */
 void bb_object_restart_readers(struct bb_object *object);
-void bb_object_mark_destroyed(struct bb_object *object);
+int bb_object_mark_destroyed(struct bb_object *object);
+
+/* Neither needs the lock. The first gives the shape that is now fixed, or -EIDRM. */
+int bb_object_add_holder(struct bb_object *object, struct bitbloom_shape *shape);
+void bb_object_remove_holder(struct bb_object *object);
 
 #endif /* BB_OBJECT_H */

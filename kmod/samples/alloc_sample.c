@@ -35,8 +35,11 @@ static int __init alloc_sample_init(void)
 
 static void __exit alloc_sample_exit(void)
 {
-	if (bitbloom_free(bitmap, start, blocks))
-		pr_info("alloc_sample: someone else freed our extent\n");
+	int err = bitbloom_free(bitmap, start, blocks);
+
+	if (err)
+		pr_info("alloc_sample: cannot free our extent: %pe\n",
+			ERR_PTR(err));
 	bitbloom_put(bitmap);
 }
 

@@ -9,10 +9,10 @@ static int hold_it(void)
 {
 	struct bench_call job = { .name = "a" };
 
-	return call(open(BENCH_CALLS_DEVICE, O_RDWR), BENCH_TEST_BLOCKS, &job);
+	return call(open(BENCH_CALLS_DEVICE, O_RDWR), BENCH_MARK, &job);
 }
 
-TEST_F(locked, a_holder_behind_a_destroy_gets_nothing)
+TEST_F(locked, a_marker_behind_a_destroy_gets_nothing)
 {
 	pid_t destroyer, module;
 
@@ -35,7 +35,7 @@ static int hold_for_bpf(uint32_t flags)
 }
 
 /* The locker comes first, or it would inherit the holds and keep them. */
-TEST(holders_leave_without_waiting_for_the_lock)
+TEST(holders_leave_and_readers_come_while_it_is_locked)
 {
 	int fd = load_stripes("a", BITS), gate[2], reader, writer;
 	pid_t locker;
@@ -53,6 +53,7 @@ TEST(holders_leave_without_waiting_for_the_lock)
 
 	EXPECT_EQ(0, closed(reader));
 	EXPECT_EQ(0, closed(writer));
+	EXPECT_EQ(0, closed(hold_for_bpf(0)));
 	EXPECT_EQ(1, test_one(fd, BITS - 2));
 	kill(locker, SIGKILL);
 	outcome(locker);

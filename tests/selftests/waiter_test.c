@@ -29,6 +29,24 @@ TEST_F(locked, waiters_can_be_killed)
 	EXPECT_EQ(0, test_one(open_name(name_of("a")), BITS - 1));
 }
 
+static int swap_it_second(void)
+{
+	return swap_names(name_of("b"), name_of("a"));
+}
+
+TEST_F(locked, a_waiting_swap_leaves_its_other_object_free)
+{
+	pid_t swappers[] = { start(swap_it), start(swap_it_second) };
+
+	EXPECT_EQ(0, set_one(open_name(name_of("b")), 1));
+	EXPECT_EQ(1, test_one(open_name(name_of("a")), BITS - 2));
+	EXPECT_EQ(0, destroy("b"));
+	kill(self->holder, SIGKILL);
+	outcome(self->holder);
+	EXPECT_EQ(-ENOENT, outcome(swappers[0]));
+	EXPECT_EQ(-ENOENT, outcome(swappers[1]));
+}
+
 TEST_F(locked, waiters_behind_a_destroy_find_the_name_free)
 {
 	pid_t destroyer = start(destroy_it), second = start(destroy_it);

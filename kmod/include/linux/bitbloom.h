@@ -34,7 +34,7 @@ struct bitbloom_shape {
  *
  * Until bitbloom_put(), the object cannot be destroyed.
  *
- * Context: process; may sleep.
+ * Context: process; may sleep. Only a hold that writes waits for other writers.
  * Return: the hold, or an ERR_PTR() of -ENOENT, -EINVAL, -ENOMEM or -EINTR.
  */
 struct bitbloom *bitbloom_get(const char *name, unsigned int flags);
