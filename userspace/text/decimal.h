@@ -34,10 +34,10 @@ static inline uint64_t join_fours(uint64_t fours)
 	return fours * (10000ULL << 32 | 1) >> 32;
 }
 
-/* False unless it is 1 to 15 digits. Reads the 16 bytes before its end. */
-static inline bool parse_digits(const char *text, size_t size, uint64_t *number)
+/* The @size bytes before @end; false unless they are 1 to 15 digits. Reads 16. */
+static inline bool parse_digits(const char *end, size_t size, uint64_t *number)
 {
-	lanes64 digits = load_digits(text + size, size % 16);
+	lanes64 digits = load_digits(end, size % 16);
 	/* Adding 0x76 carries into a byte's top bit if it is over 9. */
 	lanes64 wrong = (digits | (digits + EACH_BYTE(0x76))) & EACH_BYTE(0x80);
 	lanes16 pairs = (lanes16)digits * (10 << 8 | 1) >> 8;

@@ -29,11 +29,14 @@ static inline void keep(struct pending *pending, int64_t value)
 		flush(pending);
 }
 
-/* With no branch on the sign, which may be anyone's guess. */
+/*
+ * With no branch on the sign, which may be anyone's guess. An empty field may take
+ * the byte after it for one; its size then wraps, and is refused all the same.
+ */
 static inline bool parse_integer(const char *text, size_t size, int64_t *value)
 {
 	uint64_t negative = *text == '-', digits;
-	bool valid = parse_digits(text + negative, size - negative, &digits);
+	bool valid = parse_digits(text + size, size - negative, &digits);
 
 	*value = (digits ^ -negative) + negative;
 	return valid && *value >= BITBLOOM_INT_MIN && *value <= BITBLOOM_INT_MAX;

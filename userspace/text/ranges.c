@@ -95,11 +95,11 @@ static const char *parse_addresses(struct text text, struct range_list *list)
 static bool take_block(const struct input *input, size_t item,
 		       struct range_list *list)
 {
+	struct bitbloom_key line = input->items[item];
 	uint64_t block;
 
 	if (!input->name || list->addresses ||
-	    !parse_digits(input->items[item].data, input->items[item].size,
-			  &block) ||
+	    !parse_digits(line.data + line.size, line.size, &block) ||
 	    block >= list->limit)
 		return false;
 	append_range(list, &(struct bitbloom_range){ block, 1 });
